@@ -1,0 +1,6 @@
+cdef class Arena:
+    cdef list arrays
+    cdef void* blocks
+
+    cdef void* take(self, Py_ssize_t count, Py_ssize_t itemsize) except NULL
+    cdef void* zeros(self, Py_ssize_t count, Py_ssize_t itemsize) except NULL

@@ -1,0 +1,4 @@
+from fuzzyext._core.kernels cimport Kernels
+
+
+cdef const Kernels* kernels() noexcept nogil

@@ -1,0 +1,16 @@
+from fuzzyext._core.metric cimport Metric
+
+# Points that a kernel takes one by one: feature k of point r is first[r][k * step].
+ctypedef struct Rows:
+    const double** first
+    Py_ssize_t count, step
+
+ctypedef struct DistanceKernels:
+    # out[r * stride + c] = the raw distance from row r to point c of the panels.
+    void (*tile)(
+        const Metric* metric, Rows rows, const double* panels, Py_ssize_t panel_count,
+        double* out, Py_ssize_t stride,
+    ) noexcept nogil
+    void (*finish)(
+        const Metric* metric, const double* raw, Py_ssize_t count, double* out
+    ) noexcept nogil

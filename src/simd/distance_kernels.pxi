@@ -1,0 +1,180 @@
+# Exact distances. Each lane is one pair of points, so every lane width gives the same bits.
+
+from libc.float cimport DBL_MIN
+from libc.math cimport pow
+
+from fuzzyext._core.distance_kernels cimport DistanceKernels, Rows
+from fuzzyext._core.metric cimport (
+    ABSOLUTES, JACCARD, LARGEST, MISMATCHES, PANEL, ROOT, SQUARES, Metric, finished,
+)
+from fuzzyext._core.vector cimport (
+    LANES, vd, vd_abs, vd_add, vd_div, vd_load, vd_max, vd_mul, vd_splat, vd_sqrt, vd_store,
+    vd_sub, vd_unequal,
+)
+
+# A fold is chosen at compile time, by the type of a null pointer.
+ctypedef struct Squares:
+    char unused
+ctypedef struct Absolutes:
+    char unused
+ctypedef struct Largest:
+    char unused
+ctypedef struct Mismatches:
+    char unused
+
+ctypedef fused Folding:
+    Squares
+    Absolutes
+    Largest
+    Mismatches
+
+cdef enum:
+    PANEL_VECTORS = PANEL // LANES
+    WHOLE_POWER_LIMIT = 64
+
+
+cdef inline vd fold_in(Folding* _kind, vd total, vd x, vd y) noexcept nogil:
+    cdef vd difference = vd_sub(x, y)
+    if Folding is Squares:
+        return vd_add(total, vd_mul(difference, difference))
+    elif Folding is Absolutes:
+        return vd_add(total, vd_abs(difference))
+    elif Folding is Largest:
+        return vd_max(total, vd_abs(difference))
+    else:
+        return vd_add(total, vd_unequal(x, y))
+
+
+cdef inline vd fold_row(
+    Folding* kind, const double* row, Py_ssize_t step, const double* lanes, Py_ssize_t features
+) noexcept nogil:
+    cdef vd total = vd_splat(0)
+    cdef Py_ssize_t k
+    for k in range(features):
+        total = fold_in(kind, total, vd_splat(row[k * step]), vd_load(lanes + k * PANEL))
+    return total
+
+
+cdef inline void fold_block(
+    Folding* kind, const double** rows, Py_ssize_t step, const double* panel, Py_ssize_t features,
+    double* out, Py_ssize_t stride,
+) noexcept nogil:
+    """LANES rows against a panel: eight independent sums, held in registers."""
+    cdef vd totals[LANES][PANEL_VECTORS]
+    cdef Py_ssize_t k, r, v
+    for r in range(LANES):
+        for v in range(PANEL_VECTORS):
+            totals[r][v] = vd_splat(0)
+    for k in range(features):
+        for r in range(LANES):
+            for v in range(PANEL_VECTORS):
+                totals[r][v] = fold_in(
+                    kind, totals[r][v], vd_splat(rows[r][k * step]),
+                    vd_load(panel + k * PANEL + v * LANES),
+                )
+    for r in range(LANES):
+        for v in range(PANEL_VECTORS):
+            vd_store(out + r * stride + v * LANES, totals[r][v])
+
+
+cdef void fold_tile(
+    Folding* kind, Py_ssize_t features, Rows rows, const double* panels, Py_ssize_t panel_count,
+    double* out, Py_ssize_t stride,
+) noexcept nogil:
+    cdef Py_ssize_t r, p, v, blocks = rows.count // LANES
+    for r in range(blocks):
+        for p in range(panel_count):
+            fold_block(
+                kind, rows.first + r * LANES, rows.step, panels + p * PANEL * features, features,
+                out + r * LANES * stride + p * PANEL, stride,
+            )
+    for r in range(blocks * LANES, rows.count):
+        for p in range(panel_count):
+            for v in range(PANEL_VECTORS):
+                vd_store(out + r * stride + p * PANEL + v * LANES, fold_row(
+                    kind, rows.first[r], rows.step, panels + p * PANEL * features + v * LANES,
+                    features,
+                ))
+
+
+cdef inline vd raised(vd base, double power) noexcept nogil:
+    cdef double lanes[LANES]
+    cdef vd product = base
+    cdef int i
+    if 1 <= power <= WHOLE_POWER_LIMIT and power == <int>power:
+        for i in range(<int>power - 1):
+            product = vd_mul(product, base)
+        return product
+    vd_store(lanes, base)
+    for i in range(LANES):
+        lanes[i] = pow(lanes[i], power)
+    return vd_load(lanes)
+
+
+cdef inline vd minkowski_row(
+    const Metric* metric, const double* row, Py_ssize_t step, const double* lanes
+) noexcept nogil:
+    """Differences are taken relative to the largest, so that no power overflows."""
+    cdef vd largest = fold_row(<Largest*>NULL, row, step, lanes, metric.features)
+    cdef vd unit = vd_max(largest, vd_splat(DBL_MIN))
+    cdef vd difference, total = vd_splat(0)
+    cdef Py_ssize_t k
+    for k in range(metric.features):
+        difference = vd_abs(vd_sub(vd_splat(row[k * step]), vd_load(lanes + k * PANEL)))
+        total = vd_add(total, raised(vd_div(difference, unit), metric.power))
+    return vd_mul(unit, raised(total, 1 / metric.power))
+
+
+cdef inline vd jaccard_row(
+    const Metric* metric, const double* row, Py_ssize_t step, const double* lanes
+) noexcept nogil:
+    """The features are 0 or 1."""
+    cdef vd x, y, differing = vd_splat(0), present = vd_splat(0)
+    cdef Py_ssize_t k
+    for k in range(metric.features):
+        x, y = vd_splat(row[k * step]), vd_load(lanes + k * PANEL)
+        differing = fold_in(<Absolutes*>NULL, differing, x, y)
+        present = vd_add(present, vd_max(x, y))
+    return vd_div(differing, vd_max(present, vd_splat(1)))
+
+
+cdef void distance_tile(
+    const Metric* metric, Rows rows, const double* panels, Py_ssize_t panel_count,
+    double* out, Py_ssize_t stride,
+) noexcept nogil:
+    cdef Py_ssize_t r, v, features = metric.features
+    cdef const double* lanes
+    cdef vd raw
+    if metric.fold == SQUARES:
+        fold_tile(<Squares*>NULL, features, rows, panels, panel_count, out, stride)
+    elif metric.fold == ABSOLUTES:
+        fold_tile(<Absolutes*>NULL, features, rows, panels, panel_count, out, stride)
+    elif metric.fold == LARGEST:
+        fold_tile(<Largest*>NULL, features, rows, panels, panel_count, out, stride)
+    elif metric.fold == MISMATCHES:
+        fold_tile(<Mismatches*>NULL, features, rows, panels, panel_count, out, stride)
+    else:
+        for v in range(panel_count * PANEL_VECTORS):
+            lanes = panels + v // PANEL_VECTORS * PANEL * features + v % PANEL_VECTORS * LANES
+            for r in range(rows.count):
+                if metric.fold == JACCARD:
+                    raw = jaccard_row(metric, rows.first[r], rows.step, lanes)
+                else:
+                    raw = minkowski_row(metric, rows.first[r], rows.step, lanes)
+                vd_store(out + r * stride + v * LANES, raw)
+
+
+cdef void finish_distances(
+    const Metric* metric, const double* raw, Py_ssize_t count, double* out
+) noexcept nogil:
+    cdef Metric own = metric[0]  # a copy cannot alias `out`, so the last loop vectorises
+    cdef Py_ssize_t i, vectors = count // LANES if own.finish == ROOT else 0
+    for i in range(vectors):
+        vd_store(out + i * LANES, vd_sqrt(vd_load(raw + i * LANES)))
+    for i in range(vectors * LANES, count):
+        out[i] = finished(&own, raw[i])
+
+
+cdef void fill_distance_kernels(DistanceKernels* table) noexcept:
+    table.tile = distance_tile
+    table.finish = finish_distances

@@ -1,0 +1,3 @@
+"""The tile kernels for AVX2. setup.py sets the compiler flags."""
+
+include "kernels.pxi"

@@ -1,0 +1,2 @@
+ctypedef struct LinkageKernels:
+    int lanes

@@ -1,0 +1,2 @@
+ctypedef struct RelationKernels:
+    int lanes

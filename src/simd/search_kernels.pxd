@@ -1,0 +1,2 @@
+ctypedef struct SearchKernels:
+    int lanes
