@@ -1,0 +1,5 @@
+from fuzzyext._core.directions import directions
+from fuzzyext._core.pairwise import condensed, pairwise
+from fuzzyext._core.symmetry import is_symmetric
+
+__all__ = ["condensed", "directions", "is_symmetric", "pairwise"]

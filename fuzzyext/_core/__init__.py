@@ -1,0 +1,1 @@
+"""The extension modules, built from src/. Buffers in, buffers out, nothing validated."""

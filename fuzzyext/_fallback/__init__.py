@@ -1,0 +1,10 @@
+"""The Python back end: each result by its definition, in plain NumPy.
+
+Its functions and their docstrings are also the contract of the compiled back end.
+"""
+
+from fuzzyext._fallback import distance, hierarchy, relation, trees
+
+__all__ = ["NAME", "distance", "hierarchy", "relation", "trees"]
+
+NAME = "python"

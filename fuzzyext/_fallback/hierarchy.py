@@ -1,0 +1,100 @@
+"""The paper's steps as written: distances, formula 4, the closure, then the levels."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from fuzzyext._call import Call
+from fuzzyext._fallback.distance import pairwise
+from fuzzyext._fallback.relation import close_max_min
+from fuzzyext._machine import allocate
+from fuzzyext._merges import Merges
+from fuzzyext._points import Points
+from fuzzyext._shapes import objects_in, square_form
+from fuzzyext._types import Floats, Indices, Integers, Method
+
+
+def _matrix(n: int) -> Floats:
+    return allocate((n, n), "the Python back end's matrix", "the compiled back end needs none")
+
+
+def of_points(points: Points, method: Method, call: Call) -> Merges:
+    distances = _matrix(len(points.rows))
+    pairwise(points, points, distances, call)
+    return of_distances(distances, method, call)
+
+
+def of_function(
+    measure: Callable[[int, Indices], Floats], n: int, method: Method, call: Call
+) -> Merges:
+    """`measure(i, others)` gives the symmetric distances from object i to some other objects."""
+    distances = _matrix(n)
+    for i in range(n):
+        distances[i, i] = 0
+        distances[i, :i] = distances[:i, i] = measure(i, np.arange(i, dtype=np.int32))
+    return of_distances(distances, method, call)
+
+
+def of_distances(distances: Floats, method: Method, call: Call) -> Merges:
+    """`distances` is square, or condensed."""
+    if distances.ndim == 1:
+        distances = square_form(distances, _matrix(objects_in(distances)))
+    farthest = distances.max(axis=None if method == "global" else 1, keepdims=True)
+    return of_relation(1 - distances / np.where(farthest > 0, farthest, 1), method, call)
+
+
+def of_arcs(
+    n: int, tails: Indices, heads: Indices, values: Floats, method: Method, call: Call
+) -> Merges:
+    """The relation that has these distinct entries off its diagonal, and 0 elsewhere."""
+    relation = _matrix(n)
+    relation[:] = 0
+    relation[tails, heads] = values
+    return of_relation(relation, method, call)
+
+
+def of_relation(relation: Floats, method: Method, call: Call) -> Merges:
+    """The hierarchy of min(C, Cᵀ), where C closes the relation. The diagonal is ignored."""
+    if method == "reciprocal":
+        closure = np.minimum(relation, relation.T)
+    elif method == "unilateral":
+        closure = np.maximum(relation, relation.T)
+    else:
+        closure = relation.copy()
+    close_max_min(closure, call)
+    equivalence = np.minimum(closure, closure.T)
+
+    # Each object joins the first of the earlier objects that it is most equivalent to.
+    n = len(relation)
+    parent = np.array([0] + [equivalence[i, :i].argmax() for i in range(1, n)], np.int32)
+    values, rank = np.unique(equivalence[np.arange(1, n), parent[1:]], return_inverse=True)
+    return Merges(parent, np.append(-1, rank).astype(np.int32), values)
+
+
+def coarsen(parent: Indices, rank: Indices, new_rank: Indices) -> None:
+    """Renumbers the ranks in place, and mends the parents where levels have become one."""
+    for i in range(1, len(parent)):
+        rank[i] = new_rank[rank[i]]
+        if rank[parent[i]] == rank[i]:
+            parent[i] = parent[parent[i]]
+
+
+def labels(parent: Indices, rank: Indices, level: int) -> Integers:
+    """The classes at the level of this number, numbered in order of first appearance."""
+    label = np.cumsum(rank < level, dtype=np.int64) - 1
+    for i in np.flatnonzero(rank >= level):
+        label[i] = label[parent[i]]
+    return label
+
+
+def linkage_rows(parent: Indices, order: Integers) -> Floats:
+    """SciPy's linkage matrix, without heights, when objects join their parents in this order."""
+    n = len(parent)
+    node, size = list(range(n)), [1] * n
+    rows = np.zeros((n - 1, 4))
+    for step, child in enumerate(order):
+        keeper = parent[child]
+        size[keeper] += size[child]
+        rows[step] = *sorted((node[child], node[keeper])), 0, size[keeper]
+        node[keeper] = n + step
+    return rows

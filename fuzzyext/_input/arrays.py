@@ -1,0 +1,172 @@
+"""Arrays, lists and data frames as floating-point arrays whose every cell is a number."""
+
+import math
+from collections.abc import Callable
+from decimal import Decimal
+from numbers import Real
+from typing import Any, NamedTuple, NoReturn
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fuzzyext._machine import allocate
+from fuzzyext._shapes import objects_in, pair_at
+from fuzzyext._types import Reals
+
+_BLOCK = 1 << 16  # entries that stay in cache between two passes; Ctrl-C is seen between blocks
+
+
+class Numbers(NamedTuple):
+    """An argument's values, with all that an error message or a result needs to name them."""
+
+    name: str
+    values: Reals  # C-contiguous, in native byte order
+    noise: float  # the relative error that rounding may have left in the caller's own type
+    row_names: NDArray[Any] | None = None
+    column_names: list[Any] | None = None
+    first_row: int = 0  # of a chunk within a larger array
+
+    def row(self, row: int) -> str:
+        label = (
+            "" if self.row_names is None else f" ({self.row_names[row : row + 1].tolist()[0]!r})"
+        )
+        return f"row {self.first_row + row}{label}"
+
+    def cell(self, flat_index: int) -> str:
+        if self.values.ndim == 2:
+            row, column = divmod(flat_index, self.values.shape[1])
+            label = "" if self.column_names is None else f" ({self.column_names[column]!r})"
+            return f"{self.row(row)}, column {column}{label}"
+        n = objects_in(self.values.ravel())
+        if n * (n - 1) // 2 != self.values.size:
+            return f"entry {flat_index}"
+        return "entry {} (row {}, column {})".format(flat_index, *pair_at(flat_index, n))
+
+    def refuse(self, is_bad: Callable[[Reals], NDArray[np.bool_]], cause: str) -> NoReturn:
+        """Raises ValueError for the first cell that `is_bad`."""
+        flat = self.values.reshape(-1)
+        start = next(at for at in range(0, flat.size, _BLOCK) if is_bad(flat[at:][:_BLOCK]).any())
+        index = start + int(is_bad(flat[start:][:_BLOCK]).argmax())
+        value = "NaN (a missing value)" if np.isnan(flat[index]) else flat[index]
+        raise ValueError(f"{self.name} has {value} at {self.cell(index)}: {cause}")
+
+    def extremes(self, *, infinite: bool = False) -> tuple[float, float]:
+        """The least and greatest value. Refuses NaN, and infinity unless it is allowed."""
+        flat = self.values.reshape(-1)
+        low, high = math.inf, -math.inf
+        for start in range(0, flat.size, _BLOCK):
+            block = flat[start : start + _BLOCK]
+            least, greatest = float(np.minimum.reduce(block)), float(np.maximum.reduce(block))
+            if infinite and math.isnan(least):
+                self.refuse(np.isnan, "every value must be a number")
+            if not infinite and not (math.isfinite(least) and math.isfinite(greatest)):
+                self.refuse(lambda v: ~np.isfinite(v), "values must be finite, not NaN or infinity")
+            low, high = min(low, least), max(high, greatest)
+        return low, high
+
+
+def is_sparse(data: object) -> bool:
+    return hasattr(data, "tocoo")
+
+
+def _frame_names(data: Any) -> tuple[NDArray[Any] | None, list[Any] | None]:
+    """The index and the headers of a pandas or Polars object, without importing either."""
+    columns = list(data.columns) if hasattr(data, "columns") else None
+    index = getattr(data, "index", None)
+    if not hasattr(index, "to_numpy") or getattr(index, "_range", None) == range(len(data)):
+        return None, columns
+    assert index is not None
+    return np.array(
+        index.to_numpy() if index.dtype.kind in "iuf" else index.astype(object)
+    ), columns
+
+
+def _from_objects(cells: Numbers) -> Reals:
+    """Converts cell by cell, so that the first one that is no number can be named."""
+    values = np.empty(cells.values.size)
+    cell: Any
+    for index, cell in enumerate(cells.values.flat):
+        if isinstance(cell, float | int | Real | Decimal | np.bool_):
+            values[index] = (
+                cell if abs(cell) <= np.finfo(np.float64).max.item() else cell * math.inf
+            )
+        elif cell is None or type(cell).__name__ == "NAType":
+            values[index] = np.nan
+        else:
+            kind = "text" if isinstance(cell, str | bytes) else f"a {type(cell).__name__} value"
+            raise TypeError(
+                f"{cells.name} has {kind}, {cell!r}, at {cells.cell(index)}: "
+                "values must be real numbers"
+            )
+    return values.reshape(cells.values.shape)
+
+
+def _as_array(data: Any, name: str) -> NDArray[Any]:
+    if is_sparse(data):
+        raise TypeError(
+            f"{name} is a sparse matrix: pass {name}.toarray(), or call cluster_relation "
+            "if it is a relation"
+        )
+    if hasattr(data, "columns") and hasattr(data, "dtypes"):
+        if all(getattr(dtype, "kind", "O") in "biuf" for dtype in data.dtypes):  # pandas
+            return data.to_numpy(
+                np.result_type(*{d.type for d in data.dtypes}, np.float32), na_value=np.nan
+            )
+        if not all(getattr(dtype, "is_numeric", bool)() for dtype in data.dtypes):
+            # Polars would turn dates into numbers, so each column keeps its own type.
+            return np.array(data.rows() if hasattr(data, "rows") else data, dtype=object)
+    try:
+        array = np.asarray(data)
+    except ValueError:
+        lengths = [np.size(row) for row in data]
+        row = next((i for i, length in enumerate(lengths) if length != lengths[0]), None)
+        if row is None:
+            raise
+        raise ValueError(
+            f"{name} has rows of different lengths: row {row} has {lengths[row]} values "
+            f"and row 0 has {lengths[0]}"
+        ) from None
+    if array.dtype.kind in "US" and not isinstance(data, np.ndarray):
+        return np.array(data, dtype=object)  # NumPy has turned the numbers into text too
+    return array.reshape(-1, 1) if array.ndim == 1 and hasattr(data, "to_frame") else array
+
+
+def numbers(data: Any, name: str, *, keep_float32: bool = False, first_row: int = 0) -> Numbers:
+    """Any layout and real type as float64. Checks the type of the values, not their size."""
+    if type(data) is np.ndarray:
+        array, row_names, column_names = data, None, None
+    else:
+        array = _as_array(data, name)
+        row_names, column_names = _frame_names(data)
+    single = array.dtype.kind == "f" and array.dtype.itemsize <= 4
+    cells = Numbers(name, array, 1e-5 if single else 1e-10, row_names, column_names, first_row)
+    if hasattr(data, "_mask") and np.ma.is_masked(data):
+        where = cells.cell(int(np.ma.getmaskarray(data).argmax()))
+        raise ValueError(f"{name} has a masked (missing) value at {where}")
+    if array.dtype.kind in "OUS":
+        return cells._replace(values=_from_objects(cells._replace(values=array.astype(object))))
+    if array.dtype.kind not in "biuf":
+        raise TypeError(f"{name} has values of type {array.dtype}: they must be real numbers")
+    dtype = np.float32 if single and keep_float32 else np.float64
+    if array.dtype == dtype and array.flags.c_contiguous and array.flags.aligned:
+        return cells
+    values = allocate(array.shape, f"a contiguous copy of {name}", "pass fewer rows", dtype)
+    with np.errstate(over="ignore"):
+        values[...] = array
+    return cells._replace(values=values)
+
+
+def writable(name: str, buffer: object, shape: tuple[int, ...] | None, *dtypes: type) -> Reals:
+    """A buffer that a kernel can fill directly: a result never goes to a hidden copy."""
+    if not isinstance(buffer, np.ndarray) or hasattr(buffer, "_mask"):
+        raise TypeError(f"{name} must be a NumPy array to be written; got {type(buffer).__name__}")
+    if buffer.dtype not in dtypes:
+        wanted = " or ".join(dtype.__name__ for dtype in dtypes)
+        raise TypeError(f"{name} must be {wanted} in native byte order; got {buffer.dtype}")
+    if shape is not None and buffer.shape != shape:
+        raise ValueError(f"{name} must have shape {shape}; got {buffer.shape}")
+    if not (buffer.flags.c_contiguous and buffer.flags.aligned):
+        raise ValueError(f"{name} must be C-contiguous and aligned to be written")
+    if not buffer.flags.writeable:
+        raise ValueError(f"{name} is read-only")
+    return np.asarray(buffer)

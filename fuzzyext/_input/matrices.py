@@ -1,0 +1,186 @@
+"""The kinds of matrix that users bring: observations, distances and relations."""
+
+from typing import Any
+
+import numpy as np
+
+from fuzzyext import _backend
+from fuzzyext._call import Call
+from fuzzyext._input.arrays import Numbers, numbers
+from fuzzyext._shapes import objects_in
+from fuzzyext._types import Floats, Indices, Reals
+
+MOST_OBJECTS = 500_000_000  # objects, and the nodes of trees over them, have 32-bit numbers
+
+
+def check_count(n: int, name: str) -> None:
+    if n == 0:
+        raise ValueError(f"{name} is empty: it has no rows")
+    if n > MOST_OBJECTS:
+        raise ValueError(f"{name} has {n:,} rows; the limit is {MOST_OBJECTS:,}")
+
+
+def observations(data: Any, name: str = "X", first_row: int = 0) -> Numbers:
+    """One object in each row. `extremes()` is still to be called."""
+    if shape := getattr(data, "shape", None):
+        check_count(shape[0], name)
+    table = numbers(data, name, first_row=first_row)
+    shape = table.values.shape
+    if shape:
+        check_count(shape[0], name)
+    if len(shape) == 1:
+        raise ValueError(
+            f"{name} must be 2-D, one object in each row; got shape {shape}. Use "
+            f"{name}.reshape(-1, 1) for one feature, or metric='precomputed' for condensed distances"
+        )
+    if len(shape) != 2:
+        raise ValueError(f"{name} must be 2-D, one object in each row; got shape {shape}")
+    if shape[1] == 0:
+        raise ValueError(f"{name} is empty: it has no columns")
+    return table
+
+
+def square(data: Any, name: str, *, keep_float32: bool = False) -> Numbers:
+    matrix = numbers(data, name, keep_float32=keep_float32)
+    _check_square(matrix.values.shape, name)
+    return _aligned(matrix)
+
+
+def _check_square(shape: tuple[int, ...], name: str) -> None:
+    if len(shape) != 2 or shape[0] != shape[1]:
+        raise ValueError(f"{name} must be a square matrix; got shape {shape}")
+    check_count(shape[0], name)
+
+
+def _aligned(matrix: Numbers) -> Numbers:
+    """Refuses a frame whose columns name the same objects as its rows, in another order."""
+    if matrix.row_names is not None and matrix.column_names is not None:
+        rows, columns = matrix.row_names.tolist(), matrix.column_names
+        if rows != columns and set(rows) == set(columns):
+            raise ValueError(
+                f"the columns of {matrix.name} are not in the order of its rows; "
+                f"pass {matrix.name}[{matrix.name}.index]"
+            )
+    return matrix
+
+
+def _near(values: Reals, target: float, tolerance: float) -> bool:
+    return bool((np.abs(values - target) <= tolerance).all())
+
+
+def refuse_square_look_alike(table: Numbers, call: Call, for_distances: str) -> None:
+    """Refuses observations that are plainly a distance or a similarity matrix."""
+    values, n = table.values, len(table.values)
+    if n < 3 or values.shape[1] != n:
+        return
+    low, high = table.extremes()
+    tolerance = table.noise * max(-low, high)
+    zeros = _near(values.diagonal(), 0, tolerance)
+    if not (zeros or _near(values.diagonal(), 1, table.noise)):
+        return
+    off_diagonal = values.reshape(-1)[1:].reshape(n - 1, n + 1)[:, :n]
+    if off_diagonal.min() == off_diagonal.max():
+        return
+    if _backend.active.distance.is_symmetric(values, tolerance, call):
+        kind, advice = (
+            ("distance", for_distances) if zeros else ("similarity", "cluster_relation(R)")
+        )
+        raise ValueError(
+            f"{table.name} looks like a {kind} matrix, not observations: call {advice}, "
+            "or pass metric='euclidean' if its rows really are observations"
+        )
+
+
+def _refuse_diagonal(matrix: Numbers, target: float, tolerance: float, advice: str) -> None:
+    diagonal = matrix.values.diagonal()
+    wrong = np.flatnonzero(np.abs(diagonal - target) > tolerance)
+    if wrong.size:
+        i = int(wrong[0])
+        raise ValueError(
+            f"{matrix.name} has {diagonal[i]} on its diagonal, at "
+            f"{matrix.cell(i * (len(diagonal) + 1))}: {advice}"
+        )
+
+
+def require_symmetric(matrix: Numbers, tolerance: float, call: Call) -> None:
+    values = matrix.values
+    if not _backend.active.distance.is_symmetric(values, tolerance, call):
+        for i, row in enumerate(values):
+            for j in np.flatnonzero(np.abs(row - values[:, i]) > tolerance).tolist():
+                raise ValueError(
+                    f"{matrix.name} must be symmetric, but has {row[j]} at "
+                    f"{matrix.cell(i * len(row) + j)} and {values[j, i]} opposite"
+                )
+
+
+def distances(data: Any, name: str, call: Call, *, symmetric: bool = False) -> Numbers:
+    """Square or condensed distances, with the rounding noise around zero removed."""
+    matrix = numbers(data, name)
+    values = matrix.values
+    if values.ndim != 1:
+        _check_square(values.shape, name)
+        _aligned(matrix)
+    elif (n := objects_in(values)) * (n - 1) // 2 != len(values) or n == 1:
+        raise ValueError(
+            f"{name} has {len(values)} entries, but a condensed distance matrix has "
+            "n(n-1)/2 for some n ≥ 2"
+        )
+    low, high = matrix.extremes()
+    tolerance = max(matrix.noise * high, 1e-15 if high > 1e-12 or high <= 0 else 0)
+    if values.ndim == 2:
+        advice = "the distance from an object to itself must be 0"
+        if _near(values.diagonal(), 1, matrix.noise):
+            advice += ". This looks like a similarity matrix: call cluster_relation(R)"
+        _refuse_diagonal(matrix, 0, tolerance, advice)
+    if low < -tolerance:
+        matrix.refuse(lambda v: v < -tolerance, "a distance cannot be negative")
+    if values.ndim == 2 and symmetric:
+        require_symmetric(matrix, tolerance, call)
+    if low < 0 or (values.ndim == 2 and values.diagonal().any()):
+        values = np.maximum(values, 0)
+        if values.ndim == 2:
+            np.fill_diagonal(values, 0)
+    return matrix._replace(values=values)
+
+
+_AS_DISTANCES = ". If these are distances, call cluster(D, metric='precomputed')"
+_ABOVE_ONE = "the values of a fuzzy relation are at most 1"
+_NOT_REFLEXIVE = "a relation must be reflexive, with 1 on its diagonal"
+
+
+def relation(data: Any, name: str = "R") -> Numbers:
+    """A dense reflexive relation. Values may exceed 1 by rounding noise."""
+    matrix = square(data, name)
+    _, high = matrix.extremes()
+    hint = _AS_DISTANCES if _near(matrix.values.diagonal(), 0, matrix.noise * abs(high)) else ""
+    _refuse_diagonal(matrix, 1, matrix.noise, _NOT_REFLEXIVE + hint)
+    if high > 1 + matrix.noise:
+        matrix.refuse(lambda v: v > 1 + matrix.noise, _ABOVE_ONE)
+    return matrix
+
+
+def sparse_relation(data: Any, name: str = "R") -> tuple[int, Indices, Indices, Floats]:
+    """The size of a SciPy sparse relation, and its rows, columns and values off the diagonal."""
+    _check_square(data.shape, name)
+    matrix = data.tocsr()
+    if not matrix.has_canonical_format:
+        matrix = matrix.copy()
+        matrix.sum_duplicates()  # SciPy's meaning of repeated entries
+    n = matrix.shape[0]
+    stored = numbers(matrix.data, name)
+    values, heads = stored.values, matrix.indices.astype(np.int32, copy=False)
+    tails = np.repeat(np.arange(n, dtype=np.int32), np.diff(matrix.indptr))
+    loops = tails == heads
+    for wrong, cause in (
+        (~np.isfinite(values), "values must be finite, not NaN or infinity"),
+        (values > 1 + stored.noise, _ABOVE_ONE + _AS_DISTANCES),
+        (loops & (values != 0) & (values < 1 - stored.noise), _NOT_REFLEXIVE),
+    ):
+        if wrong.any():
+            at = wrong.argmax()
+            raise ValueError(
+                f"{name} has {values[at]} at row {tails[at]}, column {heads[at]}: {cause}"
+            )
+    if loops.any():
+        return n, tails[~loops], heads[~loops], values[~loops]
+    return n, tails, heads, values

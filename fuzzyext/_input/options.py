@@ -1,0 +1,26 @@
+"""Checks of scalar arguments."""
+
+from collections.abc import Collection
+from numbers import Integral
+from typing import TypeVar
+
+Name = TypeVar("Name", bound=str)
+
+
+def choice(name: str, value: object, choices: Collection[Name]) -> Name:
+    """The one of `choices` that `value` spells, in any letter case."""
+    if isinstance(value, str):
+        spelled = value.lower()
+        for option in choices:
+            if option == spelled:
+                return option
+    raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}; got {value!r}")
+
+
+def whole_number(name: str, value: object, low: int, high: int | None = None) -> int:
+    if isinstance(value, int | Integral) and not isinstance(value, bool):
+        number = int(value)
+        if low <= number and (high is None or number <= high):
+            return number
+    bounds = f"of at least {low}" if high is None else f"from {low} to {high}"
+    raise ValueError(f"{name} must be a whole number {bounds}; got {value!r}")

@@ -1,0 +1,32 @@
+"""The paper's last step: the distinct levels, read after rounding."""
+
+import numpy as np
+
+from fuzzyext import _backend
+from fuzzyext._input.options import whole_number
+from fuzzyext._merges import Merges
+
+_MOST_DECIMALS = 22  # the largest power of ten that a float64 holds exactly
+_WHOLE = -(2.0**53)  # from here down every float64 is a whole number
+
+
+def check_decimals(decimals: object) -> int | None:
+    return None if decimals is None else whole_number("decimals", decimals, 0, _MOST_DECIMALS)
+
+
+def read_levels(merges: Merges, decimals: int | None) -> Merges:
+    """Rounds the values, makes them distinct and ends them with 1. Reuses the merges' arrays."""
+    levels = np.empty(len(merges.values) + 1)
+    levels[-1] = 1
+    np.minimum(merges.values, 1, out=levels[:-1])
+    if decimals is not None:
+        fractional = levels[levels.searchsorted(_WHOLE) :] if levels[0] < _WHOLE else levels
+        fractional.round(decimals, out=fractional)
+    levels += 0.0  # -0 becomes 0
+    repeated = levels[1:] == levels[:-1]
+    if repeated.any():
+        is_new = np.append(True, ~repeated)
+        new_rank = is_new.cumsum(dtype=np.int32) - np.int32(1)
+        _backend.active.hierarchy.coarsen(merges.parent, merges.rank, new_rank)
+        levels = levels[is_new]
+    return Merges(merges.parent, merges.rank, levels)

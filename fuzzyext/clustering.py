@@ -1,0 +1,94 @@
+"""Clustering by fuzzy equivalence: from rows, from distances, or from a ready relation."""
+
+from typing import Any, get_args
+
+from numpy.typing import ArrayLike
+
+from fuzzyext import _backend
+from fuzzyext._call import Call
+from fuzzyext._input import matrices
+from fuzzyext._input.arrays import is_sparse
+from fuzzyext._input.options import choice
+from fuzzyext._levels import check_decimals, read_levels
+from fuzzyext._metrics import is_precomputed, measurer, named_metric, prepare
+from fuzzyext._scaling import scaled
+from fuzzyext._types import Method, MetricFunction, Progress, Scale
+from fuzzyext.hierarchy import Hierarchy
+
+METHODS: tuple[Method, ...] = get_args(Method)
+
+
+def cluster(
+    X: ArrayLike,
+    *,
+    metric: str | MetricFunction | None = None,
+    method: Method = "mutual",
+    scale: Scale | None = None,
+    decimals: int | None = 12,
+    p: float | None = None,
+    n_jobs: int | None = None,
+    progress: Progress = None,
+) -> Hierarchy:
+    """The exact hierarchy of fuzzy equivalence classes of the rows of X, in linear memory.
+
+    Args:
+        X: One object in each row; with metric="precomputed", square or condensed distances.
+        metric: As in `pairwise_distances`, or "precomputed". None is Euclidean, but refuses an X
+            that is plainly a distance or similarity matrix.
+        method: "mutual" is the paper's; "reciprocal" and "unilateral" make its relation symmetric
+            by the minimum and the maximum; "global" divides every distance by the largest.
+        scale: Scales each column first: "zscore", "minmax", "range" or "max".
+        decimals: Similarities are rounded to this many places; None keeps them raw.
+        p: The power of metric="minkowski".
+        n_jobs: The number of threads; by default, the cores that the process may use.
+        progress: True for a bar on standard error, or a function given the share that is done.
+    """
+    method, decimals = choice("method", method, METHODS), check_decimals(decimals)
+    build = _backend.active.hierarchy
+    with Call(n_jobs, progress) as call:
+        if is_precomputed(metric):
+            if scale is not None or p is not None:
+                raise ValueError("scale and p apply to observations, not to metric='precomputed'")
+            table = matrices.distances(X, "X", call)
+            merges = build.of_distances(table.values, method, call)
+        else:
+            table = matrices.observations(X)
+            if metric is None:
+                matrices.refuse_square_look_alike(table, call, "cluster(D, metric='precomputed')")
+            table = scaled(table, scale)
+            if callable(metric):
+                merges = build.of_function(measurer(metric, table), len(table.values), method, call)
+            else:
+                merges = build.of_points(
+                    *prepare(named_metric(metric, p), call, table), method, call
+                )
+        return Hierarchy(read_levels(merges, decimals), table.row_names)
+
+
+def cluster_relation(
+    R: Any,
+    *,
+    method: Method = "mutual",
+    decimals: int | None = 12,
+    n_jobs: int | None = None,
+    progress: Progress = None,
+) -> Hierarchy:
+    """The hierarchy of a reflexive fuzzy relation, symmetric or not, without building its closure.
+
+    R is dense or SciPy sparse; in a sparse one an absent entry is 0 and the diagonal is 1. Values
+    are at most 1 and may be negative. `method` is "mutual", "reciprocal" or "unilateral".
+    """
+    method, decimals = choice("method", method, METHODS), check_decimals(decimals)
+    if method == "global":
+        raise ValueError(
+            "method='global' rescales distances, and a relation has none: "
+            "use 'mutual', 'reciprocal' or 'unilateral'"
+        )
+    build = _backend.active.hierarchy
+    with Call(n_jobs, progress) as call:
+        if is_sparse(R):
+            merges, names = build.of_arcs(*matrices.sparse_relation(R), method, call), None
+        else:
+            matrix = matrices.relation(R)
+            merges, names = build.of_relation(matrix.values, method, call), matrix.row_names
+        return Hierarchy(read_levels(merges, decimals), names)

@@ -1,0 +1,85 @@
+"""The paper's first step: the matrix of distances."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from fuzzyext import _backend
+from fuzzyext._call import Call
+from fuzzyext._input.arrays import Numbers, writable
+from fuzzyext._input.matrices import observations
+from fuzzyext._machine import allocate
+from fuzzyext._metrics import measurer, named_metric, prepare, restore_units
+from fuzzyext._points import Finish, Points
+from fuzzyext._types import Floats, MetricFunction, Progress
+
+_UNDERFLOW = 1e-130  # a difference of larger numbers has a square that is still normal
+
+
+def pairwise_distances(
+    X: ArrayLike,
+    Y: ArrayLike | None = None,
+    *,
+    metric: str | MetricFunction = "euclidean",
+    p: float | None = None,
+    out: Floats | None = None,
+    n_jobs: int | None = None,
+    progress: Progress = None,
+) -> Floats:
+    """The distance from each row of X to each row of Y, or of X itself.
+
+    `metric` is euclidean, sqeuclidean, cityblock, chebyshev, minkowski (with power `p`), cosine,
+    correlation, hamming, jaccard, or a function of two rows. Without Y the result is exactly
+    symmetric with a zero diagonal. `out` is a C-contiguous float64 array to fill.
+    """
+    tables = [observations(X)] if Y is None else [observations(X), observations(Y, "Y")]
+    left, right = tables[0].values, tables[-1].values
+    if left.shape[1] != right.shape[1]:
+        raise ValueError(f"X has {left.shape[1]} columns and Y has {right.shape[1]}")
+    shape = (len(left), len(right))
+    if out is None:
+        result = allocate(shape, "the distance matrix", "cluster(X) needs no such matrix")
+    else:
+        result = writable("out", out, shape, np.float64)
+        if any(np.may_share_memory(result, data) for data in (X, Y) if type(data) is not list):
+            raise ValueError("out must not share memory with X or Y")
+    with Call(n_jobs, progress) as call:
+        if callable(metric):
+            _fill_by_function(metric, tables, result, call)
+        else:
+            points = prepare(named_metric(metric, p), call, *tables)
+            _backend.active.distance.pairwise(points[0], points[-1], result, call)
+            lost = _underflowed(result, points)
+            restore_units(result, points[0])
+            for i, columns in lost:
+                result[i, columns] = _lengths(right[columns] - left[i])
+    return result if out is None else out
+
+
+def _fill_by_function(
+    function: MetricFunction, tables: list[Numbers], out: Floats, call: Call
+) -> None:
+    measure = measurer(function, *tables)
+    columns = np.arange(out.shape[1], dtype=np.int32)
+    for i in range(len(out)):
+        if len(tables) == 2:
+            out[i] = measure(i, columns)
+        else:
+            out[i, i] = 0
+            out[i, :i] = out[:i, i] = measure(i, columns[:i])
+        call.report(i / len(out))
+
+
+def _underflowed(distances: Floats, points: list[Points]) -> list[tuple[int, Floats]]:
+    """The pairs so close, beside the rest of the data, that their squares may have vanished."""
+    if points[0].finish != Finish.ROOT:
+        return []
+    if not any(p.exponent or np.frexp(p.rows)[1].min() < np.log2(_UNDERFLOW) for p in points):
+        return []
+    return [(i, np.flatnonzero(row < _UNDERFLOW)) for i, row in enumerate(distances)]
+
+
+def _lengths(differences: Floats) -> Floats:
+    """Euclidean lengths, each row in its own units."""
+    exponents = np.frexp(np.abs(differences).max(axis=1))[1]
+    squares = np.ldexp(differences, -exponents[:, None]) ** 2
+    return np.ldexp(np.sqrt(np.add.accumulate(squares, axis=1)[:, -1]), exponents)

@@ -1,0 +1,56 @@
+"""Fixtures that run a test on each back end and instruction set."""
+
+from contextlib import contextmanager
+
+import numpy as np
+import pytest
+from hypothesis import HealthCheck, settings
+
+from fuzzyext import _backend, _compiled, _fallback
+from fuzzyext._core import dispatch
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=60,
+    suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
+)
+settings.load_profile("seeded")
+
+
+@contextmanager
+def _using(engine):
+    before = _backend.active, dispatch.selected()
+    _backend.active = _fallback if engine == "python" else _compiled
+    if engine not in ("python", "compiled"):
+        dispatch.select(engine)
+    try:
+        yield engine
+    finally:
+        _backend.active = before[0]
+        dispatch.select(before[1])
+
+
+@pytest.fixture
+def using():
+    """`with using("python"):` switches to a back end or an instruction set."""
+    return _using
+
+
+@pytest.fixture(params=["compiled", "python"])
+def backend(request):
+    with _using(request.param) as name:
+        yield name
+
+
+@pytest.fixture(params=dispatch.available())
+def simd(request):
+    with _using(request.param) as name:
+        yield name
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(2017)
