@@ -27,6 +27,6 @@ def read_levels(merges: Merges, decimals: int | None) -> Merges:
     if repeated.any():
         is_new = np.append(True, ~repeated)
         new_rank = is_new.cumsum(dtype=np.int32) - np.int32(1)
-        _backend.active.hierarchy.coarsen(merges.parent, merges.rank, new_rank)
+        _backend.active.cuts.coarsen(merges.parent, merges.rank, new_rank)
         levels = levels[is_new]
     return Merges(merges.parent, merges.rank, levels)

@@ -42,7 +42,7 @@ class Labels(Sequence[Integers]):
         if not -len(self) <= operator.index(index) < len(self):
             raise IndexError(f"level {index} is out of range: there are {len(self)} levels")
         parent, rank, _ = self._merges
-        return _backend.active.hierarchy.labels(parent, rank, self._levels[index])
+        return _backend.active.cuts.labels(parent, rank, self._levels[index])
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
         if copy is False:
@@ -117,6 +117,6 @@ class Hierarchy:
         """A SciPy linkage matrix with heights 1 - α."""
         parent, rank, levels = self._merges
         order = np.argsort(-rank, kind="stable")[:-1]
-        rows = _backend.active.hierarchy.linkage_rows(parent, order)
+        rows = _backend.active.cuts.linkage_rows(parent, order)
         rows[:, 2] = 1 - levels[rank[order]]
         return rows

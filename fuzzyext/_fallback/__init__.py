@@ -3,8 +3,8 @@
 Its functions and their docstrings are also the contract of the compiled back end.
 """
 
-from fuzzyext._fallback import distance, hierarchy, relation, trees
+from fuzzyext._fallback import cuts, distance, hierarchy, relation, trees
 
-__all__ = ["NAME", "distance", "hierarchy", "relation", "trees"]
+__all__ = ["NAME", "cuts", "distance", "hierarchy", "relation", "trees"]
 
 NAME = "python"

@@ -11,7 +11,7 @@ from fuzzyext._machine import allocate
 from fuzzyext._merges import Merges
 from fuzzyext._points import Points
 from fuzzyext._shapes import objects_in, square_form
-from fuzzyext._types import Floats, Indices, Integers, Method
+from fuzzyext._types import Floats, Indices, Method
 
 
 def _matrix(n: int) -> Floats:
@@ -69,32 +69,3 @@ def of_relation(relation: Floats, method: Method, call: Call) -> Merges:
     parent = np.array([0] + [equivalence[i, :i].argmax() for i in range(1, n)], np.int32)
     values, rank = np.unique(equivalence[np.arange(1, n), parent[1:]], return_inverse=True)
     return Merges(parent, np.append(-1, rank).astype(np.int32), values)
-
-
-def coarsen(parent: Indices, rank: Indices, new_rank: Indices) -> None:
-    """Renumbers the ranks in place, and mends the parents where levels have become one."""
-    for i in range(1, len(parent)):
-        rank[i] = new_rank[rank[i]]
-        if rank[parent[i]] == rank[i]:
-            parent[i] = parent[parent[i]]
-
-
-def labels(parent: Indices, rank: Indices, level: int) -> Integers:
-    """The classes at the level of this number, numbered in order of first appearance."""
-    label = np.cumsum(rank < level, dtype=np.int64) - 1
-    for i in np.flatnonzero(rank >= level):
-        label[i] = label[parent[i]]
-    return label
-
-
-def linkage_rows(parent: Indices, order: Integers) -> Floats:
-    """SciPy's linkage matrix, without heights, when objects join their parents in this order."""
-    n = len(parent)
-    node, size = list(range(n)), [1] * n
-    rows = np.zeros((n - 1, 4))
-    for step, child in enumerate(order):
-        keeper = parent[child]
-        size[keeper] += size[child]
-        rows[step] = *sorted((node[child], node[keeper])), 0, size[keeper]
-        node[keeper] = n + step
-    return rows
