@@ -21,14 +21,61 @@ def labels(parent: Indices, rank: Indices, level: int) -> Integers:
     return label
 
 
-def linkage_rows(parent: Indices, order: Integers) -> Floats:
+def joining_order(rank: Indices) -> Indices:
+    """The objects but the first, in the order that they join their parents: finest level first."""
+    return np.argsort(-rank, kind="stable")[:-1].astype(np.int32)
+
+
+def joining_sizes(parent: Indices, order: Indices) -> Indices:
+    """Two rows: at each step, the size of the parent's class and of the class that joins it."""
+    size = np.ones(len(parent), np.int32)
+    sides = np.empty((2, len(order)), np.int32)
+    for step, child in enumerate(order):
+        sides[:, step] = size[parent[child]], size[child]
+        size[parent[child]] += size[child]
+    return sides
+
+
+def places(parent: Indices, order: Indices, host_sizes: Indices) -> Indices:
+    """Each object's place in a line where every joining class stands right after its host."""
+    place = np.zeros(len(parent), np.int32)
+    for child, host_size in zip(order[::-1], host_sizes[::-1], strict=True):
+        place[child] = place[parent[child]] + host_size
+    return place
+
+
+def linkage_rows(parent: Indices, order: Indices) -> Floats:
     """SciPy's linkage matrix, without heights, when objects join their parents in this order."""
     n = len(parent)
     node, size = list(range(n)), [1] * n
     rows = np.zeros((n - 1, 4))
     for step, child in enumerate(order):
-        keeper = parent[child]
-        size[keeper] += size[child]
-        rows[step] = *sorted((node[child], node[keeper])), 0, size[keeper]
-        node[keeper] = n + step
+        host = parent[child]
+        size[host] += size[child]
+        rows[step] = *sorted((node[child], node[host])), 0, size[host]
+        node[host] = n + step
     return rows
+
+
+def scatters(
+    rows: Floats, parent: Indices, order: Indices, stops: Indices, min_size: int
+) -> Floats:
+    """Three rows that describe the objects in classes of `min_size` or more, after each of these
+    ascending numbers of steps: their number, and their sums of squares within classes and in all.
+
+    `rows` may be overwritten.
+    """
+    first = np.arange(len(rows))
+    out = np.empty((3, len(stops)))
+    for at, stop in enumerate(stops):
+        for child in np.sort(order[:stop]):
+            first[child] = first[parent[child]]
+        large = np.bincount(first) >= min_size
+        classes = [rows[first == head] for head in np.flatnonzero(large)]
+        kept = rows[large[first]]
+        out[:, at] = len(kept), sum(map(_scatter, classes)), _scatter(kept)
+    return out
+
+
+def _scatter(rows: Floats) -> float:
+    return len(rows) * (rows - rows[0]).var(axis=0).sum()

@@ -1,0 +1,197 @@
+"""The `Hierarchy` class."""
+
+from typing import TYPE_CHECKING, Any, Literal, NoReturn
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from fuzzyext import _backend
+from fuzzyext._files import FilePath, replacing
+from fuzzyext._input.options import choice, whole_number
+from fuzzyext._machine import allocate
+from fuzzyext._merges import Merges
+from fuzzyext._types import Floats, Indices, Integers
+from fuzzyext.hierarchy._choice import level_by_f, level_by_gap, requested_level
+from fuzzyext.hierarchy._joins import Joins
+from fuzzyext.hierarchy._labels import Labels, members, without_small
+from fuzzyext.hierarchy._summary import Summary, summarize
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+def _frozen(array: NDArray[Any]) -> NDArray[Any]:
+    array.setflags(write=False)
+    return array
+
+
+class Hierarchy:
+    """Nested classes of n objects, one partition for each level. Immutable, and O(n) in size."""
+
+    __module__ = "fuzzyext"
+
+    _merges: Merges
+    _names: NDArray[Any] | None
+    _joins: Joins
+
+    def __init__(self, merges: Merges, names: NDArray[Any] | None = None) -> None:
+        """Not for users: call `cluster`, `cluster_relation` or `Hierarchy.load`."""
+        for array in merges:
+            _frozen(array)
+        vars(self).update(_merges=merges, _names=names, _joins=Joins(merges))
+
+    def __setattr__(self, name: str, value: object = None) -> NoReturn:
+        raise AttributeError("a Hierarchy is immutable")
+
+    __delattr__ = __setattr__
+
+    def __getstate__(self) -> tuple[Indices, Indices, Floats, NDArray[Any] | None]:
+        return *self._merges, self._names
+
+    def __setstate__(self, state: tuple[Indices, Indices, Floats, NDArray[Any] | None]) -> None:
+        Hierarchy.__init__(self, Merges(*state[:3]), state[3])
+
+    @property
+    def n_objects(self) -> int:
+        return self._joins.n
+
+    @property
+    def names(self) -> NDArray[Any]:
+        """The name of each object: a DataFrame's index, else its row number."""
+        return _frozen(np.arange(self.n_objects) if self._names is None else self._names)
+
+    @property
+    def levels(self) -> Floats:
+        """The distinct values of the equivalence relation, ascending. The last is 1."""
+        return self._merges.values
+
+    @property
+    def n_clusters(self) -> Integers:
+        """The number of classes at each level."""
+        return _frozen(self._joins.counts)
+
+    @property
+    def labels(self) -> Labels:
+        """The label array of each level. Classes are numbered in order of first appearance."""
+        return Labels(self._merges, range(len(self.levels)))
+
+    def cut(
+        self, alpha: float | None = None, *, n_clusters: int | None = None, min_size: int = 1
+    ) -> Integers:
+        """The class of each object, numbered from 0 in order of first appearance.
+
+        Args:
+            alpha: Objects whose equivalence is at least this share a class.
+            n_clusters: Takes the coarsest level that has at least this many classes of `min_size`
+                or more, or else the level with the most. Warns if that is another number.
+            min_size: The objects of smaller classes get -1.
+        """
+        level = requested_level(self._joins, alpha, n_clusters, min_size)
+        return without_small(self.labels[level], min_size)
+
+    def classes(
+        self, alpha: float | None = None, *, n_clusters: int | None = None, min_size: int = 1
+    ) -> list[list[Any]]:
+        """The same cut as a list of names for each class. Smaller classes are left out."""
+        level = requested_level(self._joins, alpha, n_clusters, min_size)
+        return members(without_small(self.labels[level], min_size), self.names)
+
+    def suggest(
+        self,
+        by: Literal["gap", "f"] = "gap",
+        X: ArrayLike | None = None,
+        *,
+        min_size: int = 1,
+        max_clusters: int | None = None,
+    ) -> float:
+        """A level worth looking at, to pass to `cut` with the same `min_size`.
+
+        Args:
+            by: "gap" takes the upper end of the largest gap between levels, leaving out the gap
+                up to 1. "f" takes the level with the largest Calinski-Harabasz statistic.
+            X: The observations, which "f" needs, scaled as they were for clustering.
+            min_size: Smaller classes are not counted, and their objects have no part in F.
+            max_clusters: The most classes allowed. For "f" the default is √n, but at most 20.
+        """
+        by = choice("by", by, ("gap", "f"))
+        min_size = whole_number("min_size", min_size, 1, self.n_objects)
+        if max_clusters is not None:
+            max_clusters = whole_number("max_clusters", max_clusters, 2)
+        if (by == "f") != (X is not None):
+            raise ValueError("by='f' needs the observations X, and by='gap' does not use them")
+        if X is None:
+            return float(self.levels[level_by_gap(self._joins, min_size, max_clusters)])
+        return float(self.levels[level_by_f(self._joins, X, min_size, max_clusters)])
+
+    def to_relation(self) -> Floats:
+        """The n x n equivalence relation."""
+        parent, rank, levels = self._merges
+        n = self.n_objects
+        relation = allocate((n, n), "the relation", "cut(alpha) and to_linkage() need no matrix")
+        for i in range(n):
+            relation[i, :i] = relation[:i, i] = np.minimum(relation[parent[i], :i], levels[rank[i]])
+            relation[i, i] = 1
+        return relation
+
+    def to_linkage(self) -> Floats:
+        """A SciPy linkage matrix with heights 1 - α."""
+        parent, rank, levels = self._merges
+        rows = _backend.active.cuts.linkage_rows(parent, self._joins.order)
+        rows[:, 2] = 1 - levels[rank[self._joins.order]]
+        return rows
+
+    def plot(
+        self,
+        alpha: float | None = None,
+        *,
+        n_clusters: int | None = None,
+        min_size: int = 1,
+        max_leaves: int = 50,
+        ax: "Axes | None" = None,
+    ) -> "Axes":
+        """Draws the nesting tree, coloured by a cut: the suggested one unless another is given.
+
+        A tree of more than `max_leaves` objects is collapsed to its largest branches.
+        """
+        from fuzzyext.hierarchy._plots import draw_tree
+
+        if alpha is None and n_clusters is None:
+            alpha = self.suggest(min_size=min_size)
+        level = requested_level(self._joins, alpha, n_clusters, min_size)
+        max_leaves = whole_number("max_leaves", max_leaves, 2)
+        return draw_tree(self._joins, self.names, level, min_size, max_leaves, ax)
+
+    def plot_counts(self, *, min_size: int = 1, ax: "Axes | None" = None) -> "Axes":
+        """Draws the number of classes against α, and the number of `min_size` or more."""
+        from fuzzyext.hierarchy._plots import draw_counts
+
+        return draw_counts(self._joins, whole_number("min_size", min_size, 1, self.n_objects), ax)
+
+    def plot_relation(self, *, ax: "Axes | None" = None) -> "Axes":
+        """Draws the equivalence relation as a heat map, ordered so that classes are blocks."""
+        from fuzzyext.hierarchy._plots import draw_relation
+
+        return draw_relation(self._joins, self.names, ax)
+
+    def save(self, path: FilePath) -> None:
+        """Writes a versioned file without pickle. A failure leaves an existing file as it was."""
+        from fuzzyext.hierarchy._storage import write
+
+        with replacing(path) as file:
+            write(file, self._merges, self._names)
+
+    @classmethod
+    def load(cls, path: FilePath) -> "Hierarchy":
+        """Reads what `save` wrote. Any other file is a ValueError."""
+        from fuzzyext.hierarchy._storage import read
+
+        return cls(*read(path))
+
+    def _summary(self) -> Summary:
+        return summarize(self._joins, self.names, level_by_gap(self._joins, 1, None))
+
+    def __repr__(self) -> str:
+        return self._summary().text()
+
+    def _repr_html_(self) -> str:
+        return self._summary().html()

@@ -1,0 +1,57 @@
+"""A merge list replayed from its finest level to its coarsest, two classes at a time."""
+
+from functools import cached_property
+
+import numpy as np
+
+from fuzzyext import _backend
+from fuzzyext._merges import Merges
+from fuzzyext._types import Indices, Integers
+
+
+class Joins:
+    """At each step, the class that begins with object order[step] joins its parent's, the host.
+
+    Each array is computed when it is first needed.
+    """
+
+    def __init__(self, merges: Merges) -> None:
+        self.merges = merges
+        self.parent, self.rank, self.levels = merges
+        self.n = len(self.parent)
+
+    @cached_property
+    def counts(self) -> Integers:
+        """The number of classes at each level."""
+        return np.bincount(self.rank + 1, minlength=len(self.levels) + 1)[:-1].cumsum()
+
+    @cached_property
+    def order(self) -> Indices:
+        return _backend.active.cuts.joining_order(self.rank)
+
+    @cached_property
+    def sizes(self) -> Indices:
+        """Two rows: the size of the host and of the joining class at each step."""
+        return _backend.active.cuts.joining_sizes(self.parent, self.order)
+
+    @cached_property
+    def places(self) -> Indices:
+        """Each object's place in a line where the members of every class stand together."""
+        return _backend.active.cuts.places(self.parent, self.order, self.sizes[0])
+
+    @cached_property
+    def line(self) -> Indices:
+        """The object at each place."""
+        line = np.empty(self.n, np.int32)
+        line[self.places] = np.arange(self.n)
+        return line
+
+    def large_counts(self, min_size: int) -> Integers:
+        """The number of classes of `min_size` or more at each level."""
+        if min_size == 1:
+            return self.counts
+        host, child = self.sizes
+        gained = (host + child >= min_size).view(np.int8) - (host >= min_size) - (child >= min_size)
+        after_steps = np.zeros(self.n, np.int64)
+        gained.cumsum(out=after_steps[1:])
+        return after_steps[self.n - self.counts]

@@ -1,0 +1,67 @@
+"""The part of a nesting tree that fits in a picture."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from fuzzyext.hierarchy._joins import Joins
+
+
+class Branch(NamedTuple):
+    """A class that is drawn as a line along the α axis."""
+
+    first: int  # its first object
+    size: int
+    position: float  # across the axis; the leaves stand at 0, 1, 2, ...
+    ends: int  # the number of the last level at which it is whole
+
+
+class Fork(NamedTuple):
+    stem: Branch
+    limbs: tuple[Branch, Branch]
+
+
+def _weightiest_steps(joins: Joins, level: int, min_size: int, most: int) -> list[int]:
+    """The joins whose smaller side is largest, preferring those between the classes of the cut.
+
+    A join is never weightier than one that unites it with another, so those chosen form a tree.
+    """
+    weight = joins.sizes.min(axis=0).astype(np.int64)
+    within_cut = joins.n - joins.counts[level]
+    parts_classes = weight[within_cut:] >= min_size
+    if parts_classes.sum() <= most:
+        weight[within_cut:][parts_classes] += joins.n
+    weight = weight * joins.n + np.arange(joins.n - 1)  # on a tie, the coarser
+    return sorted(np.argpartition(-weight, min(most, len(weight)) - 1)[:most].tolist())
+
+
+def outline(
+    joins: Joins, level: int, min_size: int, max_leaves: int
+) -> tuple[list[Branch], list[Fork]]:
+    """The leaves in order, and the forks from the finest to the root.
+
+    A leaf is an object, or a class whose splits are not shown. Lesser branches are left out.
+    """
+    steps = _weightiest_steps(joins, level, min_size, max_leaves - 1)
+    children, last = joins.order[steps], len(joins.levels) - 1
+    # Every class is a span of places, and the forks cut the line into one piece for each leaf.
+    borders = np.sort(joins.places[children])
+    leaves = [] if steps else [Branch(0, 1, 0, last)]
+    forks = []
+    tops: dict[int, Branch] = {}  # the branches that no fork has taken yet, by an outer piece
+    far_end = list(range(len(steps) + 1))  # of the run of joined pieces that ends at each piece
+    for step, child in zip(steps, children.tolist(), strict=True):
+        after = int(borders.searchsorted(joins.places[child])) + 1
+        firsts, sizes = (int(joins.parent[child]), child), joins.sizes[:, step].tolist()
+        for piece, first, size in zip((after - 1, after), firsts, sizes, strict=True):
+            if piece not in tops:
+                tops[piece] = Branch(first, size, piece, last)
+                leaves.append(tops[piece])
+        host, joining = tops[after - 1], tops[after]
+        middle = (host.position + joining.position) / 2
+        stem = Branch(firsts[0], sum(sizes), middle, int(joins.rank[child]))
+        forks.append(Fork(stem, (host, joining)))
+        low, high = far_end[after - 1], far_end[after]
+        far_end[low], far_end[high] = high, low
+        tops[low] = tops[high] = stem
+    return sorted(leaves, key=lambda leaf: leaf.position), forks

@@ -1,0 +1,148 @@
+"""Pictures of a hierarchy. None draws more marks than can be told apart, whatever n is."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fuzzyext._extras import needs_extra
+from fuzzyext._types import Integers
+from fuzzyext.hierarchy._joins import Joins
+from fuzzyext.hierarchy._labels import Labels, without_small
+from fuzzyext.hierarchy._outline import Branch, outline
+from fuzzyext.hierarchy._summary import counted, level_text, printable
+
+with needs_extra("plot"):
+    from matplotlib import pyplot
+    from matplotlib.axes import Axes
+    from matplotlib.collections import LineCollection
+    from matplotlib.ticker import MaxNLocator
+
+_GREY = "0.45"
+_COLOURS = [f"tab:{name}" for name in "blue orange green red purple brown pink olive cyan".split()]
+_AS_TEXT: dict[str, Any] = {"parse_math": False, "usetex": False, "fontsize": 8}
+_LONGEST_NAME = 32
+_MOST_NAMES = 50
+_MOST_PIXELS = 600
+_MOST_STEPS = 4000
+
+
+def _axes(ax: Axes | None, width: float, height: float) -> Axes:
+    return ax or pyplot.subplots(figsize=(width, height), layout="constrained")[1]
+
+
+def _short(name: object) -> str:
+    text, half = printable(name), _LONGEST_NAME // 2
+    return text if len(text) <= _LONGEST_NAME else f"{text[:half]}…{text[-half:]}"
+
+
+def _alpha_axis(ax: Axes, joins: Joins) -> float:
+    """Lays α along the x axis, and returns its left end."""
+    left = joins.levels[0] - 0.04 * (1 - joins.levels[0] or 1)
+    ax.set(xlim=(left, 1), xlabel="α")
+    ax.ticklabel_format(axis="x", useOffset=False)
+    return left
+
+
+def _colours(joins: Joins, labels: Integers, leaves: list[Branch]) -> list[str]:
+    """A colour for each leaf: that of the one class in the leaf, else grey."""
+    in_line = labels[joins.line]
+    palette: dict[int, str] = {}
+    colours = []
+    for leaf in leaves:
+        inside = in_line[joins.places[leaf.first] :][: leaf.size]
+        label = int(inside.max())
+        if label >= 0 and np.isin(inside, (-1, label)).all():
+            colours.append(palette.setdefault(label, _COLOURS[len(palette) % len(_COLOURS)]))
+        else:
+            colours.append(_GREY)
+    return colours
+
+
+def draw_tree(
+    joins: Joins, names: NDArray[Any], level: int, min_size: int, max_leaves: int, ax: Axes | None
+) -> Axes:
+    leaves, forks = outline(joins, level, min_size, max_leaves)
+    labels = without_small(Labels(joins.merges, range(len(joins.levels)))[level], min_size)
+    leaf_colours = _colours(joins, labels, leaves)
+    ax = _axes(ax, 7, 1.4 + 0.15 * max(len(leaves), 10))
+
+    root = forks[-1].stem if forks else leaves[0]
+    starts = [(root, _alpha_axis(ax, joins), root.position)]
+    starts += [
+        (limb, joins.levels[stem.ends], stem.position) for stem, limbs in forks for limb in limbs
+    ]
+    lines, colours = [], []
+    for branch, x, y in starts:
+        lines.append([(x, y), (x, branch.position), (joins.levels[branch.ends], branch.position)])
+        colours.append(leaf_colours[int(branch.position)] if branch.ends >= level else _GREY)
+    ax.add_collection(LineCollection(lines, colors=colours, linewidths=1.3, clip_on=False))
+    ax.axvline(joins.levels[level], color="black", linestyle="--", linewidth=0.8, zorder=1)
+
+    texts = [
+        _short(names[leaf.first]) + (f" + {leaf.size - 1:,} more" if leaf.size > 1 else "")
+        for leaf in leaves
+    ]
+    ax.yaxis.tick_right()
+    ax.set_yticks(range(len(leaves)), texts, **_AS_TEXT)
+    for text, colour in zip(ax.get_yticklabels(), leaf_colours, strict=True):
+        text.set_color(colour)
+
+    title = counted(labels.max() + 1, "class") + f" of {min_size:,} or more" * (min_size > 1)
+    title += f" at α = {level_text(joins.levels[level])}"
+    if len(leaves) < joins.n:
+        title += f"\n{len(leaves)} main branches of {joins.n:,} objects"
+    ax.set(ylim=(len(leaves) - 0.3, -0.7), title=title)
+    ax.tick_params(axis="y", length=0)
+    ax.spines[["left", "top", "right"]].set_visible(False)
+    return ax
+
+
+def _visible_levels(joins: Joins) -> Integers:
+    """Every level that a picture can tell from the next, along either axis."""
+    along = np.linspace(joins.levels[0], 1, _MOST_STEPS)
+    across = np.geomspace(1, len(joins.levels), _MOST_STEPS).round().astype(np.int64) - 1
+    return np.union1d(joins.levels.searchsorted(along), across)
+
+
+def draw_counts(joins: Joins, min_size: int, ax: Axes | None) -> Axes:
+    ax = _axes(ax, 7, 4)
+    shown = _visible_levels(joins)
+    edges = np.append(_alpha_axis(ax, joins), joins.levels[shown])
+    for size in sorted({1, min_size}):
+        label = f"of {size:,} or more" if size > 1 else "all"
+        ax.stairs(joins.large_counts(size)[shown], edges, baseline=None, label=label, linewidth=1.5)
+    if min_size > 1:
+        ax.legend()
+    if joins.counts[-1] > _MOST_NAMES:
+        ax.set_yscale("log")
+        ax.yaxis.set_major_formatter("{x:,.0f}")
+    else:
+        ax.yaxis.set_major_locator(MaxNLocator(integer=True))
+    ax.set(ylabel="classes")
+    ax.grid(alpha=0.3)
+    return ax
+
+
+def draw_relation(joins: Joins, names: NDArray[Any], ax: Axes | None) -> Axes:
+    n, line = joins.n, joins.line
+    # The value of two objects is the least of the levels between neighbours from one to the other.
+    sampled = np.linspace(0, n - 1, min(n, _MOST_PIXELS)).round().astype(np.int64)
+    between = np.minimum.reduceat(joins.levels[joins.rank[line[1:]]], sampled[:-1])
+    image = np.ones((len(sampled), len(sampled)))
+    for i in range(len(between)):
+        image[i, i + 1 :] = image[i + 1 :, i] = np.minimum.accumulate(between[i:])
+
+    ax = _axes(ax, 8, 7)
+    extent = (-0.5, n - 0.5, n - 0.5, -0.5)
+    picture = ax.imshow(image, cmap="Blues", vmax=1, extent=extent, interpolation="nearest")
+    ax.figure.colorbar(picture, ax=ax, label="α", shrink=0.8).formatter.set_useOffset(False)
+    if n <= _MOST_NAMES:
+        texts = [_short(name) for name in names[line]]
+        ax.set_xticks(range(n), texts, rotation=90, **_AS_TEXT)
+        ax.set_yticks(range(n), texts, **_AS_TEXT)
+    else:
+        ax.set(xlabel="objects, in the order of the tree")
+        ax.xaxis.set_major_formatter("{x:,.0f}")
+        ax.yaxis.set_major_formatter("{x:,.0f}")
+    return ax
