@@ -15,6 +15,11 @@ class Fold(IntEnum):
     MISMATCHES = 3
     MINKOWSKI = 4
     JACCARD = 5
+    # These measure likeness, for `similarity`: only `pairwise` takes them.
+    PRODUCTS = 6  # Σ xy
+    MINIMA = 7  # Σ min(x, y)
+    GAUSSIANS = 8  # Σ exp(-¾ (x - y)²)
+    GEOMETRIC = 9  # Σ min(x, y)² / Σ xy, or 0 for 0 / 0
 
 
 class Finish(IntEnum):

@@ -43,16 +43,27 @@ def pairwise_distances(
         if any(np.may_share_memory(result, data) for data in (X, Y) if type(data) is not list):
             raise ValueError("out must not share memory with X or Y")
     with Call(n_jobs, progress) as call:
-        if callable(metric):
-            _fill_by_function(metric, tables, result, call)
-        else:
-            points = prepare(named_metric(metric, p), call, *tables)
-            _backend.active.distance.pairwise(points[0], points[-1], result, call)
-            lost = _underflowed(result, points)
-            restore_units(result, points[0])
-            for i, columns in lost:
-                result[i, columns] = _lengths(right[columns] - left[i])
+        fill_distances(tables, metric, p, result, call)
     return result if out is None else out
+
+
+def fill_distances(
+    tables: list[Numbers],
+    metric: str | MetricFunction | None,
+    p: float | None,
+    out: Floats,
+    call: Call,
+) -> None:
+    """Fills `out` with the distances within one table, or between two."""
+    if callable(metric):
+        _fill_by_function(metric, tables, out, call)
+        return
+    points = prepare(named_metric(metric, p), call, *tables)
+    _backend.active.distance.pairwise(points[0], points[-1], out, call)
+    lost = _underflowed(out, points)
+    restore_units(out, points[0])
+    for i, columns in lost:
+        out[i, columns] = _lengths(tables[-1].values[columns] - tables[0].values[i])
 
 
 def _fill_by_function(

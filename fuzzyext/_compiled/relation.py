@@ -1,0 +1,50 @@
+"""Chooses among the compiled closures."""
+
+import numpy as np
+
+from fuzzyext._call import Call
+from fuzzyext._core import blocked_closure
+from fuzzyext._core.composition import raise_to_composition
+from fuzzyext._core.conversion import convert
+from fuzzyext._core.directed_closure import close_rows
+from fuzzyext._core.symmetric_closure import close_symmetric
+from fuzzyext._core.symmetry import is_symmetric
+from fuzzyext._formulas import TNorm
+from fuzzyext._types import Reals
+
+__all__ = ["close", "close_blocked", "compose", "convert"]
+
+# With fewer objects than these the blocked kernel is the fastest.
+_LEAST_SYMMETRIC = 40
+_LEAST_DIRECTED = 400
+_MIRRORED_ROWS = 128
+
+
+def compose(left: Reals, right: Reals, tnorm: TNorm, out: Reals, call: Call) -> None:
+    out.fill(-np.inf if tnorm == TNorm.MINIMUM else 0)
+    raise_to_composition(left, right, out, tnorm, call)
+
+
+def close_blocked(relation: Reals, tnorm: TNorm, out: Reals, call: Call) -> None:
+    # The two directions of a path group its factors differently, and so round differently.
+    mirror = tnorm == TNorm.PRODUCT and is_symmetric(relation, 0, call)
+    blocked_closure.close_blocked(relation, out, tnorm, call)
+    if mirror:
+        for top in range(0, len(out), _MIRRORED_ROWS):
+            rows = out[top : top + _MIRRORED_ROWS]
+            np.maximum(rows, out[:, top : top + _MIRRORED_ROWS].T, out=rows)
+
+
+def close(relation: Reals, tnorm: TNorm, out: Reals, call: Call) -> None:
+    n = len(relation)
+    if tnorm != TNorm.MINIMUM or n < _LEAST_SYMMETRIC:
+        close_blocked(relation, tnorm, out, call)
+    elif is_symmetric(relation, 0, call):
+        close_symmetric(relation, out, call)
+    elif n < _LEAST_DIRECTED:
+        close_blocked(relation, tnorm, out, call)
+    else:
+        finished = np.zeros(n, np.uint8)
+        close_rows(relation, out, finished, call)
+        if not finished.all():
+            blocked_closure.close_blocked(relation, out, tnorm, call, finished)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from fuzzyext._call import Call
+from fuzzyext._fallback.exponential import decay
 from fuzzyext._points import Finish, Fold, Points
 from fuzzyext._types import Floats, Indices, Reals
 
@@ -36,6 +37,15 @@ def _fold(points: Points, row: Floats, others: Floats) -> Floats:
             return unit * _raised(total, 1 / points.power)
         case Fold.JACCARD:
             return differences.sum(axis=1) / np.maximum(np.maximum(others, row).sum(axis=1), 1)
+        case Fold.PRODUCTS:
+            return _sum_in_order(others * row) + 0.0  # a sum starts from 0, so it is never -0
+        case Fold.MINIMA:
+            return _sum_in_order(np.minimum(others, row)) + 0.0
+        case Fold.GAUSSIANS:
+            return _sum_in_order(decay(0.75 * (differences * differences)))
+        case Fold.GEOMETRIC:
+            products = _sum_in_order(others * row)
+            return _sum_in_order(np.minimum(others, row) ** 2) / np.where(products, products, 1)
 
 
 def _distances(points: Points, row: Floats, others: Floats) -> Floats:

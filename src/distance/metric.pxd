@@ -10,6 +10,11 @@ ctypedef enum Fold:
     MISMATCHES
     MINKOWSKI
     JACCARD
+    # These measure likeness, for `similarity`: only `pairwise` takes them.
+    PRODUCTS
+    MINIMA
+    GAUSSIANS
+    GEOMETRIC
 
 ctypedef enum Finish:
     PLAIN

@@ -4,7 +4,7 @@ from fuzzyext._core.dispatch cimport kernels
 from fuzzyext._core.distance_kernels cimport Rows
 from fuzzyext._core.memory cimport Arena
 from fuzzyext._core.metric cimport (
-    MINKOWSKI, PANEL, Metric, metric_of, pack, panels_for,
+    GAUSSIANS, MINKOWSKI, PANEL, Metric, metric_of, pack, panels_for,
 )
 from fuzzyext._core.threads cimport Job, Team
 
@@ -100,7 +100,7 @@ cdef int run_pairwise(points, others, Layout layout, double* out, call) except -
     packing.rows = others.rows
     job.columns = packing.rows.shape[0]
     cdef Py_ssize_t features = job.metric.features
-    cdef Py_ssize_t cost = features * (64 if job.metric.fold == MINKOWSKI else 1)
+    cdef Py_ssize_t cost = features * (64 if job.metric.fold in (MINKOWSKI, GAUSSIANS) else 1)
     job.team = Team(call, (0.5 + cost / 30.0) * job.rows.shape[0] * job.columns)
     if cost < MIRROR_FEATURES:
         # Long, low tiles write the output in order.

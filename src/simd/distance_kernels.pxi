@@ -5,12 +5,15 @@ from libc.math cimport pow
 
 from fuzzyext._core.distance_kernels cimport DistanceKernels, Rows
 from fuzzyext._core.metric cimport (
-    ABSOLUTES, JACCARD, LARGEST, MISMATCHES, PANEL, ROOT, SQUARES, Metric, finished,
+    ABSOLUTES, GAUSSIANS, GEOMETRIC, JACCARD, LARGEST, MINIMA, MISMATCHES, PANEL, PRODUCTS, ROOT,
+    SQUARES, Metric, finished,
 )
 from fuzzyext._core.vector cimport (
-    LANES, vd, vd_abs, vd_add, vd_div, vd_load, vd_max, vd_mul, vd_splat, vd_sqrt, vd_store,
-    vd_sub, vd_unequal,
+    LANES, vd, vd_abs, vd_add, vd_div, vd_load, vd_max, vd_min, vd_mul, vd_splat, vd_sqrt,
+    vd_store, vd_sub, vd_unequal,
 )
+
+include "exponential.pxi"
 
 # A fold is chosen at compile time, by the type of a null pointer.
 ctypedef struct Squares:
@@ -21,6 +24,12 @@ ctypedef struct Largest:
     char unused
 ctypedef struct Mismatches:
     char unused
+ctypedef struct Products:
+    char unused
+ctypedef struct Minima:
+    char unused
+ctypedef struct Gaussians:
+    char unused
 
 ctypedef fused Folding:
     Squares
@@ -28,25 +37,41 @@ ctypedef fused Folding:
     Largest
     Mismatches
 
+ctypedef fused AnyFolding:
+    Squares
+    Absolutes
+    Largest
+    Mismatches
+    Products
+    Minima
+    Gaussians
+
 cdef enum:
     PANEL_VECTORS = PANEL // LANES
     WHOLE_POWER_LIMIT = 64
 
 
-cdef inline vd fold_in(Folding* _kind, vd total, vd x, vd y) noexcept nogil:
+cdef inline vd fold_in(AnyFolding* _kind, vd total, vd x, vd y) noexcept nogil:
     cdef vd difference = vd_sub(x, y)
-    if Folding is Squares:
+    if AnyFolding is Squares:
         return vd_add(total, vd_mul(difference, difference))
-    elif Folding is Absolutes:
+    elif AnyFolding is Absolutes:
         return vd_add(total, vd_abs(difference))
-    elif Folding is Largest:
+    elif AnyFolding is Largest:
         return vd_max(total, vd_abs(difference))
-    else:
+    elif AnyFolding is Mismatches:
         return vd_add(total, vd_unequal(x, y))
+    elif AnyFolding is Products:
+        return vd_add(total, vd_mul(x, y))
+    elif AnyFolding is Minima:
+        return vd_add(total, vd_min(x, y))
+    else:
+        return vd_add(total, decayed(vd_mul(vd_splat(0.75), vd_mul(difference, difference))))
 
 
 cdef inline vd fold_row(
-    Folding* kind, const double* row, Py_ssize_t step, const double* lanes, Py_ssize_t features
+    AnyFolding* kind, const double* row, Py_ssize_t step, const double* lanes,
+    Py_ssize_t features,
 ) noexcept nogil:
     cdef vd total = vd_splat(0)
     cdef Py_ssize_t k
@@ -56,8 +81,8 @@ cdef inline vd fold_row(
 
 
 cdef inline void fold_block(
-    Folding* kind, const double** rows, Py_ssize_t step, const double* panel, Py_ssize_t features,
-    double* out, Py_ssize_t stride,
+    AnyFolding* kind, const double** rows, Py_ssize_t step, const double* panel,
+    Py_ssize_t features, double* out, Py_ssize_t stride,
 ) noexcept nogil:
     """LANES rows against a panel: eight independent sums, held in registers."""
     cdef vd totals[LANES][PANEL_VECTORS]
@@ -78,7 +103,7 @@ cdef inline void fold_block(
 
 
 cdef void fold_tile(
-    Folding* kind, Py_ssize_t features, Rows rows, const double* panels, Py_ssize_t panel_count,
+    AnyFolding* kind, Py_ssize_t features, Rows rows, const double* panels, Py_ssize_t panel_count,
     double* out, Py_ssize_t stride,
 ) noexcept nogil:
     cdef Py_ssize_t r, p, v, blocks = rows.count // LANES
@@ -95,6 +120,10 @@ cdef void fold_tile(
                     kind, rows.first[r], rows.step, panels + p * PANEL * features + v * LANES,
                     features,
                 ))
+
+
+cdef inline vd one_if_zero(vd values) noexcept nogil:
+    return vd_sub(vd_splat(1), vd_unequal(values, vd_splat(0)))
 
 
 cdef inline vd raised(vd base, double power) noexcept nogil:
@@ -138,6 +167,18 @@ cdef inline vd jaccard_row(
     return vd_div(differing, vd_max(present, vd_splat(1)))
 
 
+cdef inline vd geometric_row(
+    const Metric* metric, const double* row, Py_ssize_t step, const double* lanes
+) noexcept nogil:
+    cdef vd x, y, squares = vd_splat(0), products = vd_splat(0)
+    cdef Py_ssize_t k
+    for k in range(metric.features):
+        x, y = vd_splat(row[k * step]), vd_load(lanes + k * PANEL)
+        squares = fold_in(<Products*>NULL, squares, vd_min(x, y), vd_min(x, y))
+        products = fold_in(<Products*>NULL, products, x, y)
+    return vd_div(squares, vd_add(products, one_if_zero(products)))
+
+
 cdef void distance_tile(
     const Metric* metric, Rows rows, const double* panels, Py_ssize_t panel_count,
     double* out, Py_ssize_t stride,
@@ -153,12 +194,20 @@ cdef void distance_tile(
         fold_tile(<Largest*>NULL, features, rows, panels, panel_count, out, stride)
     elif metric.fold == MISMATCHES:
         fold_tile(<Mismatches*>NULL, features, rows, panels, panel_count, out, stride)
+    elif metric.fold == PRODUCTS:
+        fold_tile(<Products*>NULL, features, rows, panels, panel_count, out, stride)
+    elif metric.fold == MINIMA:
+        fold_tile(<Minima*>NULL, features, rows, panels, panel_count, out, stride)
+    elif metric.fold == GAUSSIANS:
+        fold_tile(<Gaussians*>NULL, features, rows, panels, panel_count, out, stride)
     else:
         for v in range(panel_count * PANEL_VECTORS):
             lanes = panels + v // PANEL_VECTORS * PANEL * features + v % PANEL_VECTORS * LANES
             for r in range(rows.count):
                 if metric.fold == JACCARD:
                     raw = jaccard_row(metric, rows.first[r], rows.step, lanes)
+                elif metric.fold == GEOMETRIC:
+                    raw = geometric_row(metric, rows.first[r], rows.step, lanes)
                 else:
                     raw = minkowski_row(metric, rows.first[r], rows.step, lanes)
                 vd_store(out + r * stride + v * LANES, raw)

@@ -1,6 +1,13 @@
 from fuzzyext._core.relation_kernels cimport RelationKernels
-from fuzzyext._core.vector cimport LANES
+
+include "composition_kernels.pxi"
+include "conversion_kernels.pxi"
+include "frontier_kernels.pxi"
 
 
 cdef void fill_relation_kernels(RelationKernels* table) noexcept:
-    table.lanes = LANES
+    table.panel_bytes = TILE_VECTORS * VECTOR_BYTES
+    table.tile = composition_tile
+    table.warshall = warshall
+    table.absorb = absorb
+    table.convert = convert_row

@@ -1,0 +1,22 @@
+"""exp(-x) from sums and products alone, since `np.exp` differs between CPUs."""
+
+import math
+
+import numpy as np
+
+from fuzzyext._types import Floats
+
+_VANISHED = 746  # from here exp(-x) rounds to 0
+_LOG2_E = 1.4426950408889634
+_LN2_HIGH, _LN2_LOW = 0.6931471803691238, 1.9082149292705877e-10  # k times the first is exact
+_ROUNDER = 1.5 * 2**52 + 1023 + 64  # rounds to a whole number, and breaks ties as the kernel does
+_DEGREE = 13
+
+
+def decay(x: Floats) -> Floats:
+    """exp(-x) = 2⁻ᵏ exp(k ln 2 - x), by Taylor's series with the nearest whole k. Needs x ≥ 0."""
+    x = np.minimum(x, _VANISHED)
+    k = _ROUNDER - (_ROUNDER - x * _LOG2_E)
+    rest = (k * _LN2_HIGH - x) + k * _LN2_LOW
+    series = np.polyval([1 / math.factorial(d) for d in range(_DEGREE, -1, -1)], rest)
+    return np.ldexp(series, -k.astype(np.int32))

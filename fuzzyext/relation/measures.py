@@ -1,0 +1,170 @@
+"""The textbooks' similarity measures."""
+
+import math
+from numbers import Real
+from typing import Literal, get_args
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from fuzzyext import _backend
+from fuzzyext._call import Call
+from fuzzyext._formulas import Conversion
+from fuzzyext._input import matrices
+from fuzzyext._input.arrays import Numbers
+from fuzzyext._input.options import choice
+from fuzzyext._machine import allocate
+from fuzzyext._metrics import directions, is_precomputed
+from fuzzyext._points import Finish, Fold, Points
+from fuzzyext._scaling import scaled
+from fuzzyext._shapes import objects_in, square_form
+from fuzzyext._types import Floats, MetricFunction, Progress, Scale
+from fuzzyext.distance import fill_distances
+
+Measure = Literal[
+    "cosine",
+    "correlation",
+    "abs-correlation",
+    "dot",
+    "max-min",
+    "arithmetic-min",
+    "geometric-min",
+    "exponential",
+    "linear",
+    "exp-distance",
+]
+
+MEASURES: tuple[Measure, ...] = get_args(Measure)
+
+# Data are brought to these powers of two, the largest at which no sum can overflow.
+_TOP_FOR_SUMS, _TOP_FOR_PRODUCTS = 960, 480
+
+
+def similarity(
+    X: ArrayLike,
+    measure: Measure,
+    *,
+    scale: Scale | None = None,
+    metric: str | MetricFunction | None = None,
+    p: float | None = None,
+    c: float | None = None,
+    n_jobs: int | None = None,
+    progress: Progress = None,
+) -> Floats:
+    """A similarity matrix of the rows of X, for `cluster_relation`. Its diagonal is 1.
+
+    Args:
+        X: One object in each row; with metric="precomputed", square or condensed distances.
+        measure: "cosine", "correlation", "abs-correlation", "dot" or "exponential"; for
+            non-negative data, "max-min", "arithmetic-min" or "geometric-min"; from a distance d,
+            "linear" (1 - c·d) or "exp-distance" (exp(-d)). docs/relations.md has each formula.
+        scale: Scales each column first: "zscore", "minmax", "range" or "max".
+        metric: The distance d, as in `cluster`; by default, Euclidean.
+        p: The power of metric="minkowski".
+        c: The slope of "linear"; by default, 1 over the largest distance.
+    """
+    measure = choice("measure", measure, MEASURES)
+    from_distances = measure in ("linear", "exp-distance")
+    if not from_distances and (metric is not None or p is not None):
+        raise ValueError(f"metric and p apply to 'linear' and 'exp-distance', not to {measure!r}")
+    if c is not None and measure != "linear":
+        raise ValueError(f"c applies to 'linear', not to {measure!r}")
+    if c is not None and not (isinstance(c, Real) and 0 < c < math.inf):
+        raise ValueError(f"c must be a positive, finite number; got {c!r}")
+    with Call(n_jobs, progress) as call:
+        if from_distances:
+            relation = _distances(X, scale, metric, p, call.stage(0.8))
+        else:
+            table = scaled(matrices.observations(X), scale)
+            if scale is not None:
+                table = table._replace(name=f"X under scale={scale!r}")
+            relation = _sums(table, measure, call.stage(0.8))
+        if conversion := _conversion(relation, measure, c):
+            _backend.active.relation.convert(relation, *conversion, relation, call.stage(1.0))
+        np.fill_diagonal(relation, 1)
+    return relation
+
+
+def _new_relation(n: int) -> Floats:
+    return allocate((n, n), "the similarity matrix", "cluster(X) needs no such matrix")
+
+
+def _distances(
+    X: ArrayLike,
+    scale: Scale | None,
+    metric: str | MetricFunction | None,
+    p: float | None,
+    call: Call,
+) -> Floats:
+    if is_precomputed(metric):
+        if scale is not None or p is not None:
+            raise ValueError("scale and p apply to observations, not to metric='precomputed'")
+        given = matrices.distances(X, "X", call).values
+        out = _new_relation(objects_in(given))
+        if given.ndim == 1:
+            return square_form(given, out)
+        out[:] = given
+        return out
+    table = matrices.observations(X)
+    if metric is None:
+        matrices.refuse_square_look_alike(table, call, "similarity(D, ..., metric='precomputed')")
+    out = _new_relation(len(table.values))
+    fill_distances([scaled(table, scale)], metric, p, out, call)
+    return out
+
+
+def _sums(table: Numbers, measure: Measure, call: Call) -> Floats:
+    """The matrix of a measure's sums over the features."""
+    out = _new_relation(len(table.values))
+    points = _points(table, measure, call)
+    _backend.active.distance.pairwise(points, points, out, call)
+    if measure == "geometric-min":  # 0 / 0 is 1 only if both rows are all zeros
+        empty = np.flatnonzero(out.diagonal() == 0)
+        out[empty[:, None], empty] = 1
+    return out
+
+
+def _points(table: Numbers, measure: Measure, call: Call) -> Points:
+    if measure == "exponential":
+        return Points(scaled(table, "zscore").values, Fold.GAUSSIANS, Finish.MEAN)
+    low, high = table.extremes()
+    if measure in ("cosine", "correlation", "abs-correlation"):
+        rows = directions(table, measure != "cosine", call)
+        rows = np.abs(rows) if measure == "abs-correlation" else rows
+        return Points(rows, Fold.PRODUCTS, Finish.PLAIN)
+    exponent = math.frexp(max(-low, high))[1]
+    if measure == "dot":
+        rows = np.ldexp(table.values, _TOP_FOR_PRODUCTS - exponent)
+        return Points(rows, Fold.PRODUCTS, Finish.PLAIN)
+    if low < 0:
+        table.refuse(lambda v: v < 0, f"{measure!r} needs non-negative data; try scale='minmax'")
+    rows = np.ldexp(table.values, _TOP_FOR_SUMS - exponent)
+    if measure == "geometric-min":
+        return Points(np.sqrt(rows), Fold.GEOMETRIC, Finish.PLAIN)
+    return Points(rows, Fold.MINIMA, Finish.PLAIN)
+
+
+def _conversion(
+    matrix: Floats, measure: Measure, c: float | None
+) -> tuple[Conversion, float] | None:
+    """The last step of a measure, if it needs one, with its constant."""
+    match measure:
+        case "cosine" | "correlation" | "abs-correlation" | "arithmetic-min":
+            # Unit rows have a length of 1 up to rounding; this makes equal rows exactly alike.
+            return Conversion.DICE, 0
+        case "max-min":
+            return Conversion.TANIMOTO, 0
+        case "exp-distance":
+            return Conversion.DECAY, 0
+        case "linear" if c is None:
+            return Conversion.SHORTFALL, float(matrix.max()) or 1
+        case "linear" if c is not None:
+            if c > 1 and math.isinf(float(c) * float(matrix.max())):
+                raise ValueError(f"c = {c} times the largest distance overflows float64")
+            return Conversion.LINEAR, float(c)
+        case "dot" if len(matrix) > 1:
+            np.fill_diagonal(matrix, 0)
+            if (largest := float(matrix.max())) <= 0:
+                raise ValueError("'dot' is undefined: no two rows of X have a positive product")
+            return Conversion.QUOTIENT, largest
+    return None

@@ -1,0 +1,151 @@
+"""The max-t composition, blocked for the caches.
+
+It goes in *rounds* of DEPTH terms. A round packs its rows of the right factor into *panels* as
+wide as a tile. A *band* of panels stays in the second-level cache while a *strip* of rows of the
+left factor passes over it.
+"""
+
+from libc.string cimport memcpy, memset
+
+from fuzzyext._core.dispatch cimport kernels
+from fuzzyext._core.grid cimport cell, grid_of, parts
+from fuzzyext._core.relation_kernels cimport DEPTH, MINIMUM, TILE_ROWS, WIDEST_PANEL
+
+cdef enum:
+    BAND_DOUBLES = 256  # of each row
+    BAND_BYTES = 8 * BAND_DOUBLES
+    STRIP = 16 * TILE_ROWS
+    STRIP_BYTES = STRIP * DEPTH * 8
+
+
+cdef class Composition(Job):
+    """Raises rows of `out` to left ∘ right. A round reads copies, so the three may be one."""
+
+    def __init__(self, left, right, out, TNorm tnorm, call):
+        self.left, self.right, self.out = grid_of(left), grid_of(right), grid_of(out)
+        self.tnorm, self.arena = tnorm, Arena()
+        cdef Py_ssize_t depth = min(DEPTH, self.right.rows)
+        cdef Py_ssize_t row_bytes = self.out.columns * self.out.itemsize
+        self.team = Team(call, self.out.rows / 250.0 * depth * row_bytes)
+        self.bands, self.band_bytes = parts(row_bytes, BAND_BYTES), depth * BAND_BYTES
+        self.panels = <char*>self.arena.take(parts(row_bytes, WIDEST_PANEL) * depth, WIDEST_PANEL)
+        self.strips = <char*>self.arena.take(self.team.size, STRIP_BYTES)
+
+    cdef void choose_terms(self, Py_ssize_t round) noexcept nogil:
+        self.start = round * DEPTH
+        self.depth = min(DEPTH, self.right.rows - self.start)
+
+    cdef void pack(self, Py_ssize_t band) noexcept nogil:
+        cdef Py_ssize_t k, p, width = kernels().relation.panel_bytes
+        cdef Py_ssize_t size = band_width(self.out, band), whole = size // width
+        cdef const char* source
+        cdef char* target
+        for k in range(self.depth):
+            source = cell(self.right, self.start + k, 0) + band * BAND_BYTES
+            target = self.panels + band * self.band_bytes + k * width
+            for p in range(whole):
+                memcpy(target + p * self.depth * width, source + p * width, width)
+            if size % width:
+                target = <char*>memset(target + whole * self.depth * width, 0, width)
+                memcpy(target, source + whole * width, size % width)
+
+    cdef void raise_band(
+        self, const char* strip, const int* rows, Py_ssize_t count, Py_ssize_t band
+    ) noexcept nogil:
+        """`strip` has these rows of the left factor, DEPTH items apart, in whole tiles."""
+        cdef Py_ssize_t width = kernels().relation.panel_bytes, itemsize = self.out.itemsize
+        cdef Py_ssize_t t, r, p, height, size = band_width(self.out, band), whole = size // width
+        cdef const char* panels = self.panels + band * self.band_bytes
+        cdef const char* left
+        cdef double spare[TILE_ROWS][BAND_DOUBLES]  # stands in for what lies outside `out`
+        cdef char* targets[TILE_ROWS]
+        cdef char* edges[TILE_ROWS]
+        for t in range(parts(count, TILE_ROWS)):
+            left = strip + t * TILE_ROWS * DEPTH * itemsize
+            height = min(TILE_ROWS, count - t * TILE_ROWS)
+            for r in range(TILE_ROWS):
+                edges[r] = <char*>spare[r]
+                if r < height:
+                    targets[r] = cell(self.out, rows[t * TILE_ROWS + r], 0) + band * BAND_BYTES
+                else:
+                    targets[r] = <char*>memset(edges[r], 0, size)
+            for p in range(whole):
+                kernels().relation.tile(
+                    self.tnorm, itemsize, left, panels + p * self.depth * width, self.depth,
+                    targets, p * width,
+                )
+            if size % width:
+                for r in range(TILE_ROWS):
+                    memset(edges[r], 0, width)
+                for r in range(height):
+                    memcpy(edges[r], targets[r] + whole * width, size % width)
+                kernels().relation.tile(
+                    self.tnorm, itemsize, left, panels + whole * self.depth * width, self.depth,
+                    edges, 0,
+                )
+                for r in range(height):
+                    memcpy(targets[r] + whole * width, edges[r], size % width)
+
+    cdef int raise_rows(self, const int* rows, Py_ssize_t count, double goal) except -1:
+        """One round on these rows, once every band is packed."""
+        if count == 0:
+            return 0
+        # Strips of one height, and as many for each worker.
+        cdef Py_ssize_t strips = parts(count, STRIP * self.team.size) * self.team.size
+        self.rows, self.count = rows, count
+        self.height = parts(count, strips * TILE_ROWS) * TILE_ROWS
+        return self.team.map(self, parts(count, self.height), goal)
+
+    cdef int run(self, Py_ssize_t task, int worker) except -1 nogil:
+        cdef const int* rows = self.rows + task * self.height
+        cdef Py_ssize_t r, band, count = min(self.height, self.count - task * self.height)
+        cdef char* strip = self.strips + worker * STRIP_BYTES
+        for r in range(parts(count, TILE_ROWS) * TILE_ROWS):
+            memcpy(
+                strip + r * DEPTH * self.out.itemsize,
+                cell(self.left, rows[min(r, count - 1)], self.start),
+                self.depth * self.out.itemsize,
+            )
+        for band in range(self.bands):
+            self.team.check(worker)
+            self.raise_band(strip, rows, count, band)
+        return 0
+
+
+cdef inline Py_ssize_t band_width(Grid out, Py_ssize_t band) noexcept nogil:
+    return min(BAND_BYTES, out.columns * out.itemsize - band * BAND_BYTES)
+
+
+cdef class Packing(Job):
+    cdef Composition composition
+
+    cdef int run(self, Py_ssize_t task, int worker) except -1 nogil:
+        self.composition.pack(task)
+        return 0
+
+
+def raise_to_composition(left, right, out, TNorm tnorm, call):
+    cdef Packing packing = Packing()
+    cdef Composition job = Composition(left, right, out, tnorm, call)
+    cdef Py_ssize_t i, rounds = parts(job.right.rows, DEPTH)
+    cdef int* rows = <int*>job.arena.take(job.out.rows, sizeof(int))
+    for i in range(job.out.rows):
+        rows[i] = <int>i
+    packing.composition = job
+    for i in range(rounds):
+        job.choose_terms(i)
+        job.team.map(packing, job.bands)
+        job.raise_rows(rows, job.out.rows, (i + 1.0) / rounds)
+
+
+def tile_work(Py_ssize_t repeats, Py_ssize_t itemsize):
+    """Runs the max-min tile kernel on data in cache, for benchmarks. Returns its count of terms."""
+    cdef Arena arena = Arena()
+    cdef Py_ssize_t r, width = kernels().relation.panel_bytes
+    cdef char* zeros = <char*>arena.zeros(DEPTH, WIDEST_PANEL)
+    cdef char* out[TILE_ROWS]
+    for r in range(TILE_ROWS):
+        out[r] = <char*>arena.zeros(1, width)
+    for r in range(repeats):
+        kernels().relation.tile(MINIMUM, itemsize, zeros, zeros, DEPTH, out, 0)
+    return repeats * TILE_ROWS * DEPTH * width // itemsize
