@@ -79,3 +79,32 @@ def scatters(
 
 def _scatter(rows: Floats) -> float:
     return len(rows) * (rows - rows[0]).var(axis=0).sum()
+
+
+def branches(
+    parent: Indices, rank: Indices, order: Indices, heights: Floats, usual: float
+) -> tuple[Floats, Indices]:
+    """The weight and one object of the branch that ends at each step, then of the one left over.
+
+    A class made by j joins of mean height m, which itself joins another at height h, weighs
+    j (h / (m + usual))³. A branch weighs as much as the weightiest class on it. Where two meet, the
+    lighter ends (on a tie, the joining one). `heights` has one entry for each level.
+    """
+    n = len(parent)
+    joins, total, last_rank = [0] * n, [0.0] * n, [-1] * n
+    best = [(0.0, i) for i in range(n)]
+    ended = []
+    for child in order:
+        host, height = parent[child], heights[rank[child]]
+        for side in host, child:
+            if last_rank[side] > rank[child]:  # a class, not a part of one whose joins are tied
+                isolation = height / (total[side] / joins[side] + usual)
+                weight = joins[side] * isolation * isolation * isolation
+                best[side] = max(best[side][0], weight), best[side][1]
+        lighter, best[host] = sorted((best[child], best[host]), key=lambda branch: branch[0])
+        ended.append(lighter)
+        total[host] += total[child] + height
+        joins[host] += joins[child] + 1
+        last_rank[host] = rank[child]
+    weights, peaks = zip(*ended, best[0], strict=True)
+    return np.array(weights), np.array(peaks, np.int32)

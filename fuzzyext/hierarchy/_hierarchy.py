@@ -1,6 +1,9 @@
 """The `Hierarchy` class."""
 
-from typing import TYPE_CHECKING, Any, Literal, NoReturn
+from collections.abc import Iterable
+from contextlib import nullcontext
+from os import PathLike
+from typing import TYPE_CHECKING, Any, BinaryIO, Literal, NoReturn
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -11,9 +14,10 @@ from fuzzyext._input.options import choice, whole_number
 from fuzzyext._machine import allocate
 from fuzzyext._merges import Merges
 from fuzzyext._types import Floats, Indices, Integers
-from fuzzyext.hierarchy._choice import level_by_f, level_by_gap, requested_level
+from fuzzyext.hierarchy._cuts import MinSize, find_cut, least_size
 from fuzzyext.hierarchy._joins import Joins
-from fuzzyext.hierarchy._labels import Labels, members, without_small
+from fuzzyext.hierarchy._labels import Labels, members
+from fuzzyext.hierarchy._suggest import level_by_f, level_by_gap
 from fuzzyext.hierarchy._summary import Summary, summarize
 
 if TYPE_CHECKING:
@@ -60,6 +64,15 @@ class Hierarchy:
         """The name of each object: a DataFrame's index, else its row number."""
         return _frozen(np.arange(self.n_objects) if self._names is None else self._names)
 
+    def with_names(self, names: Iterable[Any]) -> "Hierarchy":
+        """The same hierarchy with these names for its objects, such as a column of a frame."""
+        array = names.copy() if type(names) is np.ndarray else np.fromiter(names, object)
+        if array.shape != (self.n_objects,):
+            raise ValueError(
+                f"there are {self.n_objects} objects, but names has shape {array.shape}"
+            )
+        return Hierarchy(self._merges, array)
+
     @property
     def levels(self) -> Floats:
         """The distinct values of the equivalence relation, ascending. The last is 1."""
@@ -73,10 +86,10 @@ class Hierarchy:
     @property
     def labels(self) -> Labels:
         """The label array of each level. Classes are numbered in order of first appearance."""
-        return Labels(self._merges, range(len(self.levels)))
+        return Labels(self._joins, range(len(self.levels)))
 
     def cut(
-        self, alpha: float | None = None, *, n_clusters: int | None = None, min_size: int = 1
+        self, alpha: float | None = None, *, n_clusters: int | None = None, min_size: MinSize = 1
     ) -> Integers:
         """The class of each object, numbered from 0 in order of first appearance.
 
@@ -84,24 +97,23 @@ class Hierarchy:
             alpha: Objects whose equivalence is at least this share a class.
             n_clusters: Takes the coarsest level that has at least this many classes of `min_size`
                 or more, or else the level with the most. Warns if that is another number.
-            min_size: The objects of smaller classes get -1.
+            min_size: The objects of smaller classes get -1. With `n_clusters`, "auto" takes the
+                classes that are largest or most isolated, each at its own level; else it is √n.
         """
-        level = requested_level(self._joins, alpha, n_clusters, min_size)
-        return without_small(self.labels[level], min_size)
+        return find_cut(self._joins, alpha, n_clusters, min_size).labels
 
     def classes(
-        self, alpha: float | None = None, *, n_clusters: int | None = None, min_size: int = 1
+        self, alpha: float | None = None, *, n_clusters: int | None = None, min_size: MinSize = 1
     ) -> list[list[Any]]:
         """The same cut as a list of names for each class. Smaller classes are left out."""
-        level = requested_level(self._joins, alpha, n_clusters, min_size)
-        return members(without_small(self.labels[level], min_size), self.names)
+        return members(find_cut(self._joins, alpha, n_clusters, min_size).labels, self.names)
 
     def suggest(
         self,
         by: Literal["gap", "f"] = "gap",
         X: ArrayLike | None = None,
         *,
-        min_size: int = 1,
+        min_size: MinSize = 1,
         max_clusters: int | None = None,
     ) -> float:
         """A level worth looking at, to pass to `cut` with the same `min_size`.
@@ -114,7 +126,7 @@ class Hierarchy:
             max_clusters: The most classes allowed. For "f" the default is √n, but at most 20.
         """
         by = choice("by", by, ("gap", "f"))
-        min_size = whole_number("min_size", min_size, 1, self.n_objects)
+        min_size = least_size(min_size, self.n_objects)
         if max_clusters is not None:
             max_clusters = whole_number("max_clusters", max_clusters, 2)
         if (by == "f") != (X is not None):
@@ -145,7 +157,7 @@ class Hierarchy:
         alpha: float | None = None,
         *,
         n_clusters: int | None = None,
-        min_size: int = 1,
+        min_size: MinSize = 1,
         max_leaves: int = 50,
         ax: "Axes | None" = None,
     ) -> "Axes":
@@ -157,15 +169,15 @@ class Hierarchy:
 
         if alpha is None and n_clusters is None:
             alpha = self.suggest(min_size=min_size)
-        level = requested_level(self._joins, alpha, n_clusters, min_size)
+        cut = find_cut(self._joins, alpha, n_clusters, min_size)
         max_leaves = whole_number("max_leaves", max_leaves, 2)
-        return draw_tree(self._joins, self.names, level, min_size, max_leaves, ax)
+        return draw_tree(self._joins, self.names, cut, max_leaves, ax)
 
-    def plot_counts(self, *, min_size: int = 1, ax: "Axes | None" = None) -> "Axes":
+    def plot_counts(self, *, min_size: MinSize = 1, ax: "Axes | None" = None) -> "Axes":
         """Draws the number of classes against α, and the number of `min_size` or more."""
         from fuzzyext.hierarchy._plots import draw_counts
 
-        return draw_counts(self._joins, whole_number("min_size", min_size, 1, self.n_objects), ax)
+        return draw_counts(self._joins, least_size(min_size, self.n_objects), ax)
 
     def plot_relation(self, *, ax: "Axes | None" = None) -> "Axes":
         """Draws the equivalence relation as a heat map, ordered so that classes are blocks."""
@@ -173,11 +185,11 @@ class Hierarchy:
 
         return draw_relation(self._joins, self.names, ax)
 
-    def save(self, path: FilePath) -> None:
+    def save(self, path: FilePath | BinaryIO) -> None:
         """Writes a versioned file without pickle. A failure leaves an existing file as it was."""
         from fuzzyext.hierarchy._storage import write
 
-        with replacing(path) as file:
+        with replacing(path) if isinstance(path, str | PathLike) else nullcontext(path) as file:
             write(file, self._merges, self._names)
 
     @classmethod
@@ -187,11 +199,11 @@ class Hierarchy:
 
         return cls(*read(path))
 
-    def _summary(self) -> Summary:
-        return summarize(self._joins, self.names, level_by_gap(self._joins, 1, None))
+    def _summary(self, suggestion: float) -> Summary:
+        return summarize(self._joins, self.names, int(self.levels.searchsorted(suggestion)))
 
     def __repr__(self) -> str:
-        return self._summary().text()
+        return self._summary(self.suggest()).text()
 
     def _repr_html_(self) -> str:
-        return self._summary().html()
+        return self._summary(self.suggest()).html()

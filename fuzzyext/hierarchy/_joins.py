@@ -16,7 +16,6 @@ class Joins:
     """
 
     def __init__(self, merges: Merges) -> None:
-        self.merges = merges
         self.parent, self.rank, self.levels = merges
         self.n = len(self.parent)
 
@@ -45,6 +44,9 @@ class Joins:
         line = np.empty(self.n, np.int32)
         line[self.places] = np.arange(self.n)
         return line
+
+    def labels(self, level: int) -> Integers:
+        return _backend.active.cuts.labels(self.parent, self.rank, level)
 
     def large_counts(self, min_size: int) -> Integers:
         """The number of classes of `min_size` or more at each level."""

@@ -8,17 +8,16 @@ from typing import Any, overload
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from fuzzyext import _backend
 from fuzzyext._machine import allocate
-from fuzzyext._merges import Merges
 from fuzzyext._types import Integers
+from fuzzyext.hierarchy._joins import Joins
 
 
 class Labels(Sequence[Integers]):
     """One label array for each level, computed when it is asked for."""
 
-    def __init__(self, merges: Merges, levels: range) -> None:
-        self._merges, self._levels = merges, levels
+    def __init__(self, joins: Joins, levels: range) -> None:
+        self._joins, self._levels = joins, levels
 
     def __len__(self) -> int:
         return len(self._levels)
@@ -29,16 +28,15 @@ class Labels(Sequence[Integers]):
     def __getitem__(self, index: slice) -> "Labels": ...
     def __getitem__(self, index: int | slice) -> "Integers | Labels":
         if isinstance(index, slice):
-            return Labels(self._merges, self._levels[index])
+            return Labels(self._joins, self._levels[index])
         if not -len(self) <= operator.index(index) < len(self):
             raise IndexError(f"level {index} is out of range: there are {len(self)} levels")
-        parent, rank, _ = self._merges
-        return _backend.active.cuts.labels(parent, rank, self._levels[index])
+        return self._joins.labels(self._levels[index])
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
         if copy is False:
             raise ValueError("labels are computed on demand, so an array of them is always a copy")
-        shape = (len(self), len(self._merges.parent))
+        shape = (len(self), self._joins.n)
         advice = "take one level at a time with labels[k] or cut(alpha)"
         table = allocate(shape, "the table of all labels", advice, dtype or np.int64)
         for row, labels in zip(table, self, strict=True):
@@ -46,15 +44,7 @@ class Labels(Sequence[Integers]):
         return table
 
     def __repr__(self) -> str:
-        return f"<labels of {len(self._merges.parent):,} objects at {len(self):,} levels>"
-
-
-def without_small(labels: Integers, min_size: int) -> Integers:
-    """Gives -1 to the objects of smaller classes, and numbers the others from 0 again."""
-    if min_size == 1:
-        return labels
-    large = np.bincount(labels) >= min_size
-    return np.where(large, large.cumsum() - 1, -1)[labels]
+        return f"<labels of {self._joins.n:,} objects at {len(self):,} levels>"
 
 
 def members(labels: Integers, names: NDArray[Any]) -> list[list[Any]]:

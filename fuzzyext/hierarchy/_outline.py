@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fuzzyext._types import Integers
 from fuzzyext.hierarchy._joins import Joins
 
 
@@ -21,28 +22,30 @@ class Fork(NamedTuple):
     limbs: tuple[Branch, Branch]
 
 
-def _weightiest_steps(joins: Joins, level: int, min_size: int, most: int) -> list[int]:
-    """The joins whose smaller side is largest, preferring those between the classes of the cut.
-
-    A join is never weightier than one that unites it with another, so those chosen form a tree.
-    """
-    weight = joins.sizes.min(axis=0).astype(np.int64)
-    within_cut = joins.n - joins.counts[level]
-    parts_classes = weight[within_cut:] >= min_size
+def _largest_steps(joins: Joins, labels: Integers, most: int) -> list[int]:
+    """The joins whose smaller side is largest, after those between the classes of the cut."""
+    classed = np.append(0, (labels[joins.line] >= 0).cumsum())  # objects before each place
+    borders = joins.places[joins.order]
+    host, child = joins.sizes
+    own, other = labels[joins.order], labels[joins.parent[joins.order]]
+    parts_classes = (
+        ((own != other) | (own < 0))
+        & (classed[borders - host] < classed[borders])
+        & (classed[borders] < classed[borders + child])
+    )
+    weight = np.minimum(host, child).astype(np.int64)
     if parts_classes.sum() <= most:
-        weight[within_cut:][parts_classes] += joins.n
+        weight[parts_classes] += joins.n
     weight = weight * joins.n + np.arange(joins.n - 1)  # on a tie, the coarser
     return sorted(np.argpartition(-weight, min(most, len(weight)) - 1)[:most].tolist())
 
 
-def outline(
-    joins: Joins, level: int, min_size: int, max_leaves: int
-) -> tuple[list[Branch], list[Fork]]:
+def outline(joins: Joins, labels: Integers, max_leaves: int) -> tuple[list[Branch], list[Fork]]:
     """The leaves in order, and the forks from the finest to the root.
 
     A leaf is an object, or a class whose splits are not shown. Lesser branches are left out.
     """
-    steps = _weightiest_steps(joins, level, min_size, max_leaves - 1)
+    steps = _largest_steps(joins, labels, max_leaves - 1)
     children, last = joins.order[steps], len(joins.levels) - 1
     # Every class is a span of places, and the forks cut the line into one piece for each leaf.
     borders = np.sort(joins.places[children])

@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 
 from fuzzyext._extras import needs_extra
 from fuzzyext._types import Integers
+from fuzzyext.hierarchy._cuts import Cut
 from fuzzyext.hierarchy._joins import Joins
-from fuzzyext.hierarchy._labels import Labels, without_small
 from fuzzyext.hierarchy._outline import Branch, outline
 from fuzzyext.hierarchy._summary import counted, level_text, printable
 
@@ -44,52 +44,51 @@ def _alpha_axis(ax: Axes, joins: Joins) -> float:
     return left
 
 
-def _colours(joins: Joins, labels: Integers, leaves: list[Branch]) -> list[str]:
-    """A colour for each leaf: that of the one class in the leaf, else grey."""
-    in_line = labels[joins.line]
-    palette: dict[int, str] = {}
-    colours = []
-    for leaf in leaves:
-        inside = in_line[joins.places[leaf.first] :][: leaf.size]
-        label = int(inside.max())
-        if label >= 0 and np.isin(inside, (-1, label)).all():
-            colours.append(palette.setdefault(label, _COLOURS[len(palette) % len(_COLOURS)]))
-        else:
-            colours.append(_GREY)
-    return colours
+def _class_of(branch: Branch, joins: Joins, labels_in_line: Integers, is_leaf: bool) -> int:
+    """The class that a branch belongs to, or -1. A leaf may also hide objects that have none."""
+    inside = labels_in_line[joins.places[branch.first] :][: branch.size]
+    label = int(inside.max())
+    return label if ((inside == label) | (is_leaf & (inside < 0))).all() else -1
 
 
 def draw_tree(
-    joins: Joins, names: NDArray[Any], level: int, min_size: int, max_leaves: int, ax: Axes | None
+    joins: Joins, names: NDArray[Any], cut: Cut, max_leaves: int, ax: Axes | None
 ) -> Axes:
-    leaves, forks = outline(joins, level, min_size, max_leaves)
-    labels = without_small(Labels(joins.merges, range(len(joins.levels)))[level], min_size)
-    leaf_colours = _colours(joins, labels, leaves)
+    leaves, forks = outline(joins, cut.labels, max_leaves)
+    in_line, tips = cut.labels[joins.line], set(leaves)
+    palette = {-1: _GREY}
+
+    def colour(branch: Branch) -> str:
+        label = _class_of(branch, joins, in_line, branch in tips)
+        return palette.setdefault(label, _COLOURS[(len(palette) - 1) % len(_COLOURS)])
+
     ax = _axes(ax, 7, 1.4 + 0.15 * max(len(leaves), 10))
-
-    root = forks[-1].stem if forks else leaves[0]
-    starts = [(root, _alpha_axis(ax, joins), root.position)]
-    starts += [
-        (limb, joins.levels[stem.ends], stem.position) for stem, limbs in forks for limb in limbs
-    ]
-    lines, colours = [], []
-    for branch, x, y in starts:
-        lines.append([(x, y), (x, branch.position), (joins.levels[branch.ends], branch.position)])
-        colours.append(leaf_colours[int(branch.position)] if branch.ends >= level else _GREY)
-    ax.add_collection(LineCollection(lines, colors=colours, linewidths=1.3, clip_on=False))
-    ax.axvline(joins.levels[level], color="black", linestyle="--", linewidth=0.8, zorder=1)
-
     texts = [
         _short(names[leaf.first]) + (f" + {leaf.size - 1:,} more" if leaf.size > 1 else "")
         for leaf in leaves
     ]
     ax.yaxis.tick_right()
     ax.set_yticks(range(len(leaves)), texts, **_AS_TEXT)
-    for text, colour in zip(ax.get_yticklabels(), leaf_colours, strict=True):
-        text.set_color(colour)
+    for text, leaf in zip(ax.get_yticklabels(), leaves, strict=True):
+        text.set_color(colour(leaf))
 
-    title = counted(labels.max() + 1, "class") + f" of {min_size:,} or more" * (min_size > 1)
-    title += f" at α = {level_text(joins.levels[level])}"
+    root = forks[-1].stem if forks else leaves[0]
+    starts = {root: (_alpha_axis(ax, joins), root.position)}
+    for stem, limbs in forks:
+        starts |= dict.fromkeys(limbs, (joins.levels[stem.ends], stem.position))
+    lines = [
+        [(x, y), (x, branch.position), (joins.levels[branch.ends], branch.position)]
+        for branch, (x, y) in starts.items()
+    ]
+    colours = list(map(colour, starts))
+    ax.add_collection(LineCollection(lines, colors=colours, linewidths=1.3, clip_on=False))
+
+    title = counted(cut.labels.max() + 1, "class")
+    if cut.level is not None:
+        ax.axvline(joins.levels[cut.level], color="black", linestyle="--", linewidth=0.8, zorder=1)
+        title += f" at α = {level_text(joins.levels[cut.level])}"
+    if unclassed := int((cut.labels < 0).sum()):
+        title += f", {counted(unclassed, 'object')} in none"
     if len(leaves) < joins.n:
         title += f"\n{len(leaves)} main branches of {joins.n:,} objects"
     ax.set(ylim=(len(leaves) - 0.3, -0.7), title=title)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from fuzzyext._types import Integers
 from fuzzyext.hierarchy._joins import Joins
-from fuzzyext.hierarchy._labels import Labels, members
+from fuzzyext.hierarchy._labels import members
 
 FEW_OBJECTS = 30  # up to here a table has every level, with members
 _FIRST_LEVELS = 10
@@ -76,13 +76,12 @@ def summarize(joins: Joins, names: NDArray[Any], suggested: int) -> Summary:
     """Every level of a small hierarchy; the coarsest, the suggested and the last of a large one."""
     count, few = len(joins.levels), joins.n <= FEW_OBJECTS
     first = count if count <= FEW_OBJECTS else _FIRST_LEVELS
-    labels = Labels(joins.merges, range(count))
     rows, previous = [Row("", "alpha", "classes", "members" if few else "largest sizes")], -1
     for level in sorted({*range(first), suggested, count - 1}):
         if level > previous + 1:
             rows.append(Row("", "...", "", ""))
-        mark, previous = "*" * (level == suggested), level
-        detail = _members_text(labels[level], names) if few else _sizes_text(labels[level])
+        mark, labels, previous = "*" * (level == suggested), joins.labels(level), level
+        detail = _members_text(labels, names) if few else _sizes_text(labels)
         rows.append(Row(mark, level_text(joins.levels[level]), str(joins.counts[level]), detail))
     title = f"Hierarchy of {counted(joins.n, 'object')} at {counted(count, 'level')} (* suggested)"
     return Summary(title, rows)

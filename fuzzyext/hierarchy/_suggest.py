@@ -1,53 +1,18 @@
-"""Which level a request means: by α, by a count of classes, or by a criterion."""
+"""Levels worth looking at."""
 
 import math
-import warnings
-from numbers import Real
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from fuzzyext import _backend
 from fuzzyext._input.matrices import observations
-from fuzzyext._input.options import whole_number
 from fuzzyext._metrics import safe_units
 from fuzzyext._types import Integers
 from fuzzyext.hierarchy._joins import Joins
 
 _GAP_DECIMALS = 14  # so that 0.3 - 0.2 and 0.2 - 0.1 are a tie
 _MOST_CLASSES_BY_F = 20
-
-
-def check_request(n: int, alpha: object, n_clusters: object, min_size: object) -> None:
-    """Refuses a cut that no hierarchy of n objects has."""
-    whole_number("min_size", min_size, 1, n)
-    if alpha is not None and n_clusters is not None:
-        raise ValueError("give alpha or n_clusters, not both")
-    if n_clusters is not None:
-        whole_number("n_clusters", n_clusters, 1, n)
-    if alpha is not None and not (isinstance(alpha, Real) and -math.inf < float(alpha) <= 1):
-        hint = "; a count of classes is given as n_clusters" if isinstance(alpha, int) else ""
-        raise ValueError(
-            "alpha must be a number from 0 to 1, or below 0 for a relation with negative values; "
-            f"got {alpha!r}{hint}"
-        )
-
-
-def requested_level(
-    joins: Joins, alpha: float | None, n_clusters: int | None, min_size: int
-) -> int:
-    check_request(joins.n, alpha, n_clusters, min_size)
-    if alpha is not None:
-        return int(joins.levels.searchsorted(float(alpha)))
-    if n_clusters is None:
-        raise ValueError("give alpha or n_clusters; suggest() offers an alpha")
-    counts = joins.large_counts(min_size)
-    level = int((counts >= min(n_clusters, counts.max())).argmax())
-    if counts[level] != n_clusters:
-        wanted = f"{n_clusters} classes" + (f" of {min_size} or more objects" * (min_size > 1))
-        cause = "several split at one level" if counts[level] > n_clusters else "no level has more"
-        warnings.warn(f"asked for {wanted} but got {counts[level]}: {cause}", stacklevel=3)
-    return level
 
 
 def _runs(counts: Integers) -> Integers:
