@@ -1,0 +1,5 @@
+import sys
+
+from fuzzyext.cli import main
+
+sys.exit(main())

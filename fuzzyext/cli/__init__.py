@@ -1,0 +1,40 @@
+"""The `fuzzyext` command.
+
+A file becomes a grid of cells (`_cells`), the grid a table of names and numbers (`_layout`,
+`_numerals`, `_table`), the table a hierarchy (`_analysis`), and that the output (`_report`).
+"""
+
+import os
+import signal
+import sys
+import warnings
+from collections.abc import Sequence
+
+from fuzzyext._extras import needs_extra
+from fuzzyext.cli._arguments import parse
+from fuzzyext.cli._messages import in_command_terms, note
+
+_INTERRUPTED = 128 + signal.SIGINT
+_PIPE_CLOSED = 128 + 13  # SIGPIPE, which Windows lacks
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Runs the command and returns its exit status."""
+    try:
+        options = parse(argv)
+        with needs_extra("cli"):
+            from fuzzyext.cli._run import run
+        with warnings.catch_warnings():
+            warnings.simplefilter("default", UserWarning)
+            warnings.showwarning = lambda message, *_, **__: note(f"warning: {message}")
+            run(options)
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    except BrokenPipeError:
+        # Python flushes standard output once more as it exits, and would complain.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return _PIPE_CLOSED
+    except (ValueError, TypeError, OSError, MemoryError, ModuleNotFoundError) as error:
+        note(f"fuzzyext: error: {in_command_terms(error)}")
+        return 1
+    return 0

@@ -1,0 +1,126 @@
+"""From a table to its hierarchy and its classes, by the library's own calls."""
+
+import sys
+from argparse import Namespace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+import fuzzyext as fx
+from fuzzyext._call import Call
+from fuzzyext._input.matrices import observations
+from fuzzyext._levels import check_decimals, read_levels
+from fuzzyext._merges import Merges
+from fuzzyext._nearest import attach_small
+from fuzzyext._scaling import scaled
+from fuzzyext._types import Floats, Integers
+from fuzzyext.cli._messages import note
+from fuzzyext.hierarchy._cuts import check_request
+from fuzzyext.hierarchy._summary import level_text
+
+_LONG_RUN = 1e9  # objects times numbers; less is done before a bar could be read
+_NOT_FOR = {
+    "observations": (),
+    "distances": ("metric", "p", "scale"),
+    "relation": ("metric", "p", "scale", "similarity", "linkage"),
+}
+
+
+def _check_options(kind: str, options: Namespace) -> None:
+    """An option that would have no effect is a mistake."""
+    for name in _NOT_FOR[kind]:
+        if getattr(options, name) is not None:
+            raise ValueError(f"--{name} does not apply to a table read --as {kind}")
+    if options.suggest == "f" and kind != "observations":
+        raise ValueError(f"--suggest f needs observations, not a table read --as {kind}")
+    if options.similarity and options.linkage:
+        raise ValueError("--linkage works on distances, so it does not go with --similarity")
+    if options.c is not None and not options.similarity:
+        raise ValueError("--c goes with --similarity linear")
+
+
+def _merges_of(tree: Floats) -> Merges:
+    """A linkage matrix on the α axis. A merge below an earlier one is lifted to its height."""
+    n = len(tree) + 1
+    parent, rank = np.zeros(n, np.int32), np.full(n, -1, np.int32)
+    first = list(range(n))
+    for step, (left, right) in enumerate(tree[:, :2].astype(np.int64).tolist()):
+        host, child = sorted((first[left], first[right]))
+        parent[child], rank[child] = host, n - 2 - step
+        first.append(host)
+    heights = np.maximum.accumulate(tree[:, 2])[::-1]
+    top = heights.max(initial=0) or 1.0
+    note(f"alpha: 1 - height / {level_text(top)}")
+    return Merges(parent, rank, 1 - heights / top)
+
+
+class Analysis:
+    def __init__(self, values: Floats, kind: str, options: Namespace) -> None:
+        _check_options(kind, options)
+        check_request(len(values), options.alpha, options.clusters, options.min_size)
+        self._options = options
+        self._values = scaled(observations(values), options.scale).values
+        self._metric = "precomputed" if kind == "distances" else options.metric
+        long_run = len(values) * values.size >= _LONG_RUN
+        work: dict[str, Any] = {
+            "n_jobs": options.jobs,
+            "progress": long_run and sys.stderr.isatty(),
+        }
+
+        self._relation = self._values if kind == "relation" else None
+        if options.similarity:
+            if self._metric is None and options.similarity in ("linear", "exp-distance"):
+                self._metric = "euclidean"
+            self._relation = fx.similarity(
+                self._values,
+                options.similarity,
+                metric=self._metric,
+                p=options.p,
+                c=options.c,
+                **work,
+            )
+        self._metric = self._metric or "euclidean"  # the kind of table is settled
+        self._tree = None
+        shared = {"method": options.method or "mutual", "decimals": options.decimals, **work}
+        if self._relation is not None:
+            self.hierarchy = fx.cluster_relation(self._relation, **shared)
+        elif options.linkage:
+            decimals = check_decimals(options.decimals)
+            self._tree = fx.linkage(
+                self._values, options.linkage, self._metric, p=options.p, **work
+            )
+            self.hierarchy = fx.Hierarchy(read_levels(_merges_of(self._tree), decimals))
+        else:
+            self.hierarchy = fx.cluster(self._values, metric=self._metric, p=options.p, **shared)
+
+    @cached_property
+    def suggestion(self) -> float:
+        options = self._options
+        return self.hierarchy.suggest(
+            options.suggest or "gap",
+            self._values if options.suggest == "f" else None,
+            min_size=options.min_size,
+            max_clusters=options.max_clusters,
+        )
+
+    @property
+    def cut(self) -> dict[str, Any]:
+        """The arguments of the cut that was asked for, or of the suggested one."""
+        options = self._options
+        if options.clusters is not None:
+            return {"n_clusters": options.clusters, "min_size": options.min_size}
+        alpha = self.suggestion if options.alpha is None else options.alpha
+        return {"alpha": alpha, "min_size": options.min_size}
+
+    def labels(self) -> Integers:
+        options = self._options
+        if self._tree is not None and options.clusters and options.min_size == 1:
+            return fx.cut_tree(self._tree, n_clusters=options.clusters)  # exact under inversions
+        labels = self.hierarchy.cut(**self.cut)
+        if options.small == "noise":
+            return labels
+        call = Call(options.jobs)
+        if self._relation is not None:
+            return attach_small(labels, -self._relation, "precomputed", None, call)
+        return attach_small(labels, self._values, self._metric, options.p, call)

@@ -1,0 +1,110 @@
+"""The command's options."""
+
+from argparse import ArgumentParser, BooleanOptionalAction, Namespace
+from collections.abc import Sequence
+from typing import NoReturn, get_args
+
+from fuzzyext._metrics import METRICS
+from fuzzyext._types import Method, Scale
+from fuzzyext._version import __version__
+
+LINKAGES = ("single", "complete", "average", "weighted", "centroid", "median", "ward")
+KINDS = ("observations", "distances", "relation")
+_SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "blank": " "}
+
+
+class _Parser(ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{self.prog}: error: {message} (see {self.prog} --help)\n")
+
+
+# argparse names a failing converter in its message, so these are named for what they want.
+def number(text: str) -> float:
+    return float(text.replace(",", "."))
+
+
+def size(text: str) -> int | str:
+    return "auto" if text.lower() == "auto" else int(text)
+
+
+def places(text: str) -> int | None:
+    return None if text.lower() == "none" else int(text)
+
+
+def rows(text: str) -> list[int]:
+    return [int(part) for part in text.split(",")]
+
+
+def character(text: str) -> str:
+    (separator,) = _SEPARATOR_NAMES.get(text.lower(), text).encode("ascii")
+    return chr(separator)
+
+
+def _add_reading(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("reading (each is detected unless given)").add_argument
+    add("--as", dest="kind", type=str.lower, choices=KINDS, help="what the numbers are")
+    add("--names", metavar="COLUMN", help="the column that names the objects")
+    add("--columns", metavar="LIST", help="the features: headers or numbers from 1, as in a,b,5:9")
+    add("--exclude", metavar="LIST", help="columns that are not features")
+    add("--transpose", action="store_true", help="the objects are the columns")
+    add("--header", action=BooleanOptionalAction, help="whether the first row is a header")
+    add("--skip", metavar="ROWS", type=rows, default=[], help="rows to leave out, as in 1,2,40")
+    add("--separator", metavar="CHAR", type=character, help="one character, 'tab' or 'space'")
+    add("--decimal-mark", metavar="CHAR", choices=(".", ","), help="'.' or ','")
+    add("--encoding", metavar="NAME", help="of a text file, such as cp1251")
+    add("--sheet", metavar="NAME", help="of a workbook (default: the first)")
+
+
+def _add_clustering(parser: ArgumentParser) -> None:
+    group = parser.add_argument_group("clustering")
+    add, tree = group.add_argument, group.add_mutually_exclusive_group().add_argument
+    add("--metric", type=str.lower, metavar="NAME", help=f"one of {', '.join(METRICS)}")
+    add("--p", type=number, help="the power of the minkowski metric")
+    add("--scale", type=str.lower, choices=get_args(Scale), help="scales each feature first")
+    add("--similarity", type=str.lower, metavar="MEASURE", help="a textbook measure, as max-min")
+    add("--c", type=number, help="the slope of the linear similarity")
+    tree("--method", type=str.lower, choices=get_args(Method), help="default: mutual")
+    tree("--linkage", type=str.lower, choices=LINKAGES, help="builds a classical tree instead")
+    add("--decimals", type=places, default=12, metavar="N", help="rounds the levels (default: 12)")
+    add("--jobs", type=int, metavar="N", help="threads (default: all cores)")
+
+
+def _add_cutting(parser: ArgumentParser) -> None:
+    group = parser.add_argument_group("cutting (with no cut, the levels are printed)")
+    add, cut = group.add_argument, group.add_mutually_exclusive_group().add_argument
+    cut("--alpha", type=number, metavar="A", help="the classes at this level")
+    cut("--clusters", type=int, metavar="K", help="the coarsest level with this many classes")
+    cut("--suggest", nargs="?", const="gap", type=str.lower, choices=("gap", "f"),
+        help="the suggested level, by the largest gap (the default) or the F statistic")  # fmt: skip
+    add("--max-clusters", type=int, metavar="K", help="the most classes that are suggested")
+    add("--min-size", type=size, default=1, metavar="N", help="the least class size, or 'auto'")
+    add("--small", type=str.lower, choices=("noise", "nearest"), default="noise",
+        help="objects of smaller classes get -1 (the default), or join a large class")  # fmt: skip
+
+
+def _add_writing(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("writing").add_argument
+    add("-o", "--output", metavar="FILE", help="default: standard output")
+    add("--format", type=str.lower, choices=("csv", "json"), help="default: by the output's suffix")
+    add("--plot", metavar="FILE", help="draws a picture: .png, .svg or .pdf")
+    add("--plot-kind", type=str.lower, choices=("tree", "counts", "relation"), default="tree")
+    add("--save", metavar="FILE", help="saves the hierarchy for Hierarchy.load")
+
+
+def parse(argv: Sequence[str] | None) -> Namespace:
+    parser = _Parser(
+        prog="fuzzyext",
+        usage="fuzzyext FILE [--alpha A | --clusters K | --suggest] [options]",
+        description="Clusters the rows of a table by fuzzy equivalence.",
+        allow_abbrev=False,
+    )
+    parser.add_argument(
+        "file", metavar="FILE", help="a text table, xlsx, Parquet or npy; - is standard input"
+    )
+    parser.add_argument("--version", action="version", version=f"fuzzyext {__version__}")
+    for add_group in _add_cutting, _add_clustering, _add_reading, _add_writing:
+        add_group(parser)
+    options = parser.parse_args(argv)
+    if options.metric == "precomputed":  # the library's way to say it
+        options.metric, options.kind = None, options.kind or "distances"
+    return options

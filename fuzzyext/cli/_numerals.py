@@ -1,0 +1,62 @@
+"""Numbers as people write them: with either decimal mark, and with thousands set apart."""
+
+import re
+from collections.abc import Iterable
+
+import polars as pl
+
+MISSING = frozenset({"na", "n/a", "#n/a", "nan", "null", "none", "-", "--", "?", ".", "…"})
+_OTHER_MARK = {".": ",", ",": "."}
+
+
+def _grouped(mark: str) -> str:
+    """The pattern of 1,234.5 or 1 234.5."""
+    return rf"[+-]?[1-9]\d{{0,2}}(?:[{_OTHER_MARK[mark]} '’\xa0\u202f]\d{{3}})+(?:[{mark}]\d*)?"
+
+
+_NUMBER = {
+    mark: re.compile(rf"[+-]?(?:\d+[{mark}]?\d*|[{mark}]\d+)(?:[eE][+-]?\d+)?|{_grouped(mark)}")
+    for mark in _OTHER_MARK
+}
+_ORNAMENTS = "$€£¥₽%°()<>~≈*−–+- \xa0"
+
+
+def is_number(cell: str) -> bool:
+    return any(pattern.fullmatch(cell) for pattern in _NUMBER.values())
+
+
+def is_amount(cell: str) -> bool:
+    """Whether a cell is meant as a number, even if it is none, such as 12% or (5)."""
+    return is_number(cell.strip(_ORNAMENTS))
+
+
+def is_missing(cell: str | None) -> bool:
+    return cell is None or cell.lower() in MISSING
+
+
+def decimal_mark(cells: Iterable[str]) -> str | None:
+    """The mark that most of the telling cells have. None if 1,234 could be read either way."""
+    votes, doubtful = {".": 0, ",": 0}, False
+    for cell in cells:
+        marks = [mark for mark, pattern in _NUMBER.items() if pattern.fullmatch(cell)]
+        if len(marks) == 1:
+            votes[marks[0]] += 1
+        doubtful |= len(marks) == 2 and "," in cell
+    return None if doubtful and not any(votes.values()) else max(votes, key=votes.__getitem__)
+
+
+def to_numbers(column: pl.Series, mark: str) -> pl.Series:
+    """Float64 values, with null for each cell that is no number."""
+    if column.dtype != pl.String or mark == ".":
+        numbers = column.cast(pl.Float64, strict=False)
+        if numbers.null_count() == column.null_count():
+            return numbers
+    text = column.str.replace("−", "-", literal=True)
+    grouped = text.str.contains(f"^{_grouped(mark)}$")
+    if text.str.contains(rf"^[+-]?\d{{1,3}}[{mark}]\d{{3}}$").any():
+        grouped &= text.str.contains(mark, literal=True)  # among 1.235 and 1.233, 1,234 is a slip
+    if grouped.any():
+        text = text.str.replace_all(rf"[^\d{mark}+-]", "").zip_with(grouped.fill_null(False), text)
+    if mark == ",":
+        text = text.str.replace_many([",", "."], [".", ","])
+    return text.cast(pl.Float64, strict=False)

@@ -1,0 +1,48 @@
+"""Results as text, CSV or JSON, always in UTF-8."""
+
+from io import BytesIO
+
+import polars as pl
+
+from fuzzyext._types import Integers
+from fuzzyext.hierarchy import Hierarchy
+
+_FORMULA = r"^\s*[=+\-@]|^[\t\r]"
+_SIGNED_NUMBER = r"^[+-]\d+(\.\d+)?$"
+
+
+def _as_text(cells: pl.Series) -> pl.Series:
+    """Puts an apostrophe before what a spreadsheet would take for a formula."""
+    if cells.dtype != pl.String:
+        return cells
+    risky = cells.str.contains(_FORMULA) & ~cells.str.contains(_SIGNED_NUMBER)
+    return ("'" + cells).zip_with(risky, cells) if risky.any() else cells
+
+
+def _encoded(columns: dict[str, pl.Series], form: str | None) -> bytes:
+    out = BytesIO()
+    if form == "json":
+        pl.DataFrame(columns).write_json(out)
+        out.write(b"\n")
+    else:
+        headers = _as_text(pl.Series(list(columns)))
+        pl.DataFrame(dict(zip(headers, map(_as_text, columns.values()), strict=True))).write_csv(
+            out
+        )
+    return out.getvalue()
+
+
+def classes_report(names: pl.Series, labels: Integers, form: str | None) -> bytes:
+    header = "name" if form == "json" or names.name == "class" else names.name
+    return _encoded({header: names, "class": pl.Series(labels)}, form)
+
+
+def levels_report(hierarchy: Hierarchy, suggestion: float, form: str | None) -> bytes:
+    if form is None:
+        return f"{hierarchy._summary(suggestion).text()}\n".encode()
+    columns = {
+        "alpha": pl.Series(hierarchy.levels),
+        "classes": pl.Series(hierarchy.n_clusters),
+        "suggested": pl.Series(hierarchy.levels == suggestion),
+    }
+    return _encoded(columns, form)

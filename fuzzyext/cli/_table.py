@@ -1,0 +1,127 @@
+"""A sheet as named objects and their numbers."""
+
+import re
+from argparse import Namespace
+from typing import NamedTuple, NoReturn
+
+import numpy as np
+import polars as pl
+
+from fuzzyext._types import Floats
+from fuzzyext.cli._cells import read_cells
+from fuzzyext.cli._columns import Column, assign_roles
+from fuzzyext.cli._layout import Sheet, find_sheet
+from fuzzyext.cli._messages import note
+from fuzzyext.cli._numerals import decimal_mark, is_missing, to_numbers
+
+_SAMPLE_COLUMNS = 200
+_TOTAL = re.compile(r"(?i)(grand )?(totals?|sum|summe|gesamt|mean|average|итого|всего)\W*")
+
+
+class Table(NamedTuple):
+    values: Floats  # finite, one object in each row
+    names: pl.Series  # its own name is the header of the names
+    features: list[str]
+
+
+def _without_footer(sheet: Sheet) -> Sheet:
+    """Leaves out the comments and the code fence below a table."""
+    body, end = sheet.body, sheet.body.height
+    while end > 1 and str(body[end - 1, 0]).startswith(("# ", "```")):
+        if body.width > 1 and body[end - 1, -1] is not None:
+            break
+        end -= 1
+    return Sheet(body[:end], sheet.headers, sheet.rows[:end])
+
+
+def _find_decimal_mark(features: list[Column]) -> str:
+    written = [c for c in features[:_SAMPLE_COLUMNS] if c.cells.dtype == pl.String]
+    cells = [cell for column in written for cell in column.sample]
+    mark = decimal_mark(cells)
+    if mark is None:
+        raise ValueError(
+            f"{next(cell for cell in cells if ',' in cell)!r} may have a decimal comma or "
+            "a comma between thousands: pass --decimal-mark , or --decimal-mark ."
+        )
+    return mark
+
+
+def _refuse_long_rows(sheet: Sheet) -> None:
+    """A cell beyond the table's edge means that those before it are in the wrong columns."""
+    edge = max((i + 1 for i, header in enumerate(sheet.headers) if header), default=0)
+    for cells in sheet.body.get_columns()[edge:] if edge else ():
+        if cells.cast(pl.Float64, strict=False).count():
+            at = cells.is_not_null().arg_max() or 0
+            raise ValueError(
+                f"row {sheet.rows[at]} has {cells[at]!r} beyond the last header: "
+                "is there a separator inside a name or a number?"
+            )
+
+
+def _refuse_cell(
+    sheet: Sheet, names: Column | None, column: Column, at: int, others: int
+) -> NoReturn:
+    row, cell = sheet.rows[at], column.cells[at]
+    name = f" ({names.cells[at]})" if names and names.cells[at] is not None else ""
+    if cell is None:
+        fault = "the cell is empty"
+    elif is_missing(str(cell)):
+        fault = f"{cell} is a missing value"
+    else:
+        fault = f"{cell!r} is not a finite number"
+    more = f" ({others:,} more such cells follow)" if others > 1 else " (one more follows)" * others
+    remedy = f"correct it, or pass --skip {row} or --exclude {column.place + 1}"
+    if at == 0 and not any(sheet.headers):
+        remedy += ", or --header if that row is one"
+    where = f"column {column.header!r}" if column.header else str(column)
+    raise ValueError(f"row {row}{name}, {where}: {fault}{more}; {remedy}")
+
+
+def _mirror_triangle(values: Floats, features: list[Column]) -> None:
+    """Completes a matrix of which only one half is written out."""
+    n = len(values)
+    if values.shape == (n, n) and n > 2 and np.isnan(values).any():
+        empty = np.column_stack([column.cells.is_null().to_numpy() for column in features])
+        lower = np.tri(n, k=-1, dtype=bool)
+        if (empty == lower).all() or (empty == lower.T).all():
+            values[empty] = values.T[empty]
+
+
+def _ends_with_totals(values: Floats, sheet: Sheet) -> bool:
+    if len(values) < 3 or not any(_TOTAL.fullmatch(str(cell)) for cell in sheet.body.row(-1)):
+        return False
+    sums = values[:-1].sum(axis=0)
+    matches = np.isclose(values[-1], [sums, sums / (len(values) - 1)], rtol=0.01).any(axis=0)
+    return bool(2 * matches.sum() >= len(matches))
+
+
+def numbered(n: int) -> pl.Series:
+    return pl.int_range(1, n + 1, eager=True).alias("object")
+
+
+def read_table(options: Namespace) -> Table:
+    sheet = _without_footer(find_sheet(read_cells(options), options))
+    _refuse_long_rows(sheet)
+    names, features = assign_roles(sheet, options)
+    mark = options.decimal_mark or _find_decimal_mark(features)
+    values = pl.DataFrame([to_numbers(column.cells, mark) for column in features]).to_numpy(
+        order="c", writable=True
+    )
+    _mirror_triangle(values, features)
+    if _ends_with_totals(values, sheet):
+        note(f"skipped rows: {sheet.rows[-1]} (totals of the rows above)")
+        values = values[:-1]
+    wrong = ~np.isfinite(values)
+    if wrong.any():
+        at, column = divmod(int(wrong.argmax()), len(features))
+        _refuse_cell(sheet, names, features[column], at, int(wrong.sum()) - 1)
+
+    objects = numbered(len(values))
+    if names:
+        objects = names.cells[: len(values)].cast(pl.String).fill_null("")
+        objects = objects.alias(names.header or "object")
+    headers = [column.header or str(column.place + 1) for column in features]
+    if options.transpose:
+        note("transposed: the features above are the objects")
+        return Table(values.T.copy(), pl.Series("object", headers), objects.cast(str).to_list())
+    return Table(values, objects, headers)
