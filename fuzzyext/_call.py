@@ -44,7 +44,9 @@ class Call:
 
     def stage(self, goal: float) -> Self:
         """Makes the next kernel's progress fill the span from the last stage's end to `goal`."""
-        self._span = (self._span[1] if self._span[1] < 1 else self._done, goal)
+        if self._listener:
+            self._span = (self._span[1] if self._span[1] < 1 else self._done, goal)
+            self.report(0)
         return self
 
     def report(self, done: float) -> None:

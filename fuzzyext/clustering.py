@@ -2,6 +2,7 @@
 
 from typing import Any, get_args
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from fuzzyext import _backend
@@ -12,7 +13,7 @@ from fuzzyext._input.options import choice
 from fuzzyext._levels import check_decimals, read_levels
 from fuzzyext._metrics import is_precomputed, measurer, named_metric, prepare
 from fuzzyext._scaling import scaled
-from fuzzyext._types import Method, MetricFunction, Progress, Scale
+from fuzzyext._types import Floats, Indices, Method, MetricFunction, Progress, Scale
 from fuzzyext.hierarchy import Hierarchy
 
 METHODS: tuple[Method, ...] = get_args(Method)
@@ -87,8 +88,19 @@ def cluster_relation(
     build = _backend.active.hierarchy
     with Call(n_jobs, progress) as call:
         if is_sparse(R):
-            merges, names = build.of_arcs(*matrices.sparse_relation(R), method, call), None
+            merges, names = build.of_arcs(*_arcs(R, method), method != "mutual", call), None
         else:
             matrix = matrices.relation(R)
             merges, names = build.of_relation(matrix.values, method, call), matrix.row_names
         return Hierarchy(read_levels(merges, decimals), names)
+
+
+def _arcs(R: Any, method: Method) -> tuple[int, Indices, Indices, Floats]:
+    """The size of a sparse relation, and the entries off the diagonal of the method's matrix."""
+    matrix = matrices.sparse_relation(R)
+    if method != "mutual":
+        matrix = (matrix.minimum if method == "reciprocal" else matrix.maximum)(matrix.T)
+    entries = matrix.tocoo(copy=False)
+    arcs = entries.row != entries.col
+    tails, heads = (end[arcs].astype(np.int32, copy=False) for end in (entries.row, entries.col))
+    return matrix.shape[0], tails, heads, entries.data[arcs]

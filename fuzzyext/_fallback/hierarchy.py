@@ -44,13 +44,13 @@ def of_distances(distances: Floats, method: Method, call: Call) -> Merges:
 
 
 def of_arcs(
-    n: int, tails: Indices, heads: Indices, values: Floats, method: Method, call: Call
+    n: int, tails: Indices, heads: Indices, values: Floats, symmetric: bool, call: Call
 ) -> Merges:
     """The relation that has these distinct entries off its diagonal, and 0 elsewhere."""
     relation = _matrix(n)
     relation[:] = 0
     relation[tails, heads] = values
-    return of_relation(relation, method, call)
+    return of_relation(relation, "mutual", call)
 
 
 def of_relation(relation: Floats, method: Method, call: Call) -> Merges:

@@ -1,6 +1,6 @@
 """The kinds of matrix that users bring: observations, distances and relations."""
 
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 
@@ -8,7 +8,7 @@ from fuzzyext import _backend
 from fuzzyext._call import Call
 from fuzzyext._input.arrays import Numbers, numbers
 from fuzzyext._shapes import objects_in
-from fuzzyext._types import Floats, Indices, Reals
+from fuzzyext._types import Reals
 
 MOST_OBJECTS = 500_000_000  # objects, and the nodes of trees over them, have 32-bit numbers
 
@@ -159,28 +159,30 @@ def relation(data: Any, name: str = "R") -> Numbers:
     return matrix
 
 
-def sparse_relation(data: Any, name: str = "R") -> tuple[int, Indices, Indices, Floats]:
-    """The size of a SciPy sparse relation, and its rows, columns and values off the diagonal."""
+def sparse_relation(data: Any, name: str = "R") -> Any:
+    """A SciPy sparse relation as a float64 CSR matrix without repeated entries."""
     _check_square(data.shape, name)
     matrix = data.tocsr()
-    if not matrix.has_canonical_format:
-        matrix = matrix.copy()
-        matrix.sum_duplicates()  # SciPy's meaning of repeated entries
-    n = matrix.shape[0]
-    stored = numbers(matrix.data, name)
-    values, heads = stored.values, matrix.indices.astype(np.int32, copy=False)
-    tails = np.repeat(np.arange(n, dtype=np.int32), np.diff(matrix.indptr))
-    loops = tails == heads
+    noise = numbers(matrix.data[:1], name).noise
+    matrix = matrix.astype(np.float64, copy=not matrix.has_canonical_format)
+    matrix.sum_duplicates()  # SciPy's meaning of repeated entries
+
+    def refuse(value: float, row: int, column: int, cause: str) -> NoReturn:
+        raise ValueError(f"{name} has {value} at row {row}, column {column}: {cause}")
+
     for wrong, cause in (
-        (~np.isfinite(values), "values must be finite, not NaN or infinity"),
-        (values > 1 + stored.noise, _ABOVE_ONE + _AS_DISTANCES),
-        (loops & (values != 0) & (values < 1 - stored.noise), _NOT_REFLEXIVE),
+        (~np.isfinite(matrix.data), "values must be finite, not NaN or infinity"),
+        (matrix.data > 1 + noise, _ABOVE_ONE + _AS_DISTANCES),
     ):
         if wrong.any():
             at = wrong.argmax()
-            raise ValueError(
-                f"{name} has {values[at]} at row {tails[at]}, column {heads[at]}: {cause}"
+            refuse(
+                matrix.data[at],
+                matrix.indptr.searchsorted(at, "right") - 1,
+                matrix.indices[at],
+                cause,
             )
-    if loops.any():
-        return n, tails[~loops], heads[~loops], values[~loops]
-    return n, tails, heads, values
+    diagonal = matrix.diagonal()
+    for i in np.flatnonzero((diagonal != 0) & (diagonal < 1 - noise)).tolist():
+        refuse(diagonal[i], i, i, _NOT_REFLEXIVE)
+    return matrix

@@ -1,0 +1,18 @@
+"""Nearest rows, from one index over the queries and the references."""
+
+import numpy as np
+
+from fuzzyext._call import Call
+from fuzzyext._core.index import Index
+from fuzzyext._core.nearest import nearest_across
+from fuzzyext._points import Points
+from fuzzyext._types import Floats, Indices
+
+
+def nearest(queries: Points, references: Points, call: Call) -> tuple[Indices, Floats]:
+    border = len(queries.rows)
+    if not border:
+        return np.empty(0, np.int32), np.empty(0)
+    both = queries._replace(rows=np.concatenate([queries.rows, references.rows]))
+    rows, distances = nearest_across(Index(both, call, border), border)
+    return rows - np.int32(border), distances

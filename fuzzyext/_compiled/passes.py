@@ -1,0 +1,50 @@
+"""The passes over an index of points, in order: row maxima, seeds, then the band."""
+
+import numpy as np
+
+from fuzzyext._call import Call
+from fuzzyext._core.band import reduced
+from fuzzyext._core.band_search import search_band
+from fuzzyext._core.forest import Forest
+from fuzzyext._core.index import Index
+from fuzzyext._core.links import Links, Rule, joined
+from fuzzyext._core.weights import Weights
+from fuzzyext._types import Floats, Method
+
+RULES: dict[Method, Rule] = {
+    "mutual": Rule.MUTUAL,
+    "reciprocal": Rule.RECIPROCAL,
+    "unilateral": Rule.UNILATERAL,
+    "global": Rule.RECIPROCAL,  # with one divisor for all, both arcs weigh the same
+}
+
+
+def _room(n: int) -> int:
+    """How many arcs a search may collect before they are reduced."""
+    return max(n, 1 << 16)
+
+
+def as_divisors(maxima: Floats) -> Floats:
+    """Where a row's maximum is 0 so are its distances, and any divisor makes them ones."""
+    return maxima if maxima[maxima.argmin()] > 0 else np.where(maxima > 0, maxima, 1.0)
+
+
+def sufficient_links(
+    index: Index, weights: Weights, forest: Forest, call: Call, *, serial: bool = False
+) -> list[Links]:
+    """Links that have the same classes, at every weight, as all pairs and the forest together.
+
+    When the band outgrows its room, the forest takes in what was found, which makes most of that
+    redundant and prunes the rest of the search harder.
+    """
+    room = _room(len(index))
+    found, searched = search_band(index, weights, forest, None, room, serial)
+    parts = [forest.links, found]
+    while searched is not None:
+        forest = Forest(joined(parts), forest.size, call)
+        kept = reduced(parts if weights.rule == Rule.MUTUAL else [], forest, True, call)
+        found, searched = search_band(
+            index, weights, forest, searched, max(room, len(kept)), serial
+        )
+        parts = [forest.links, kept, found]
+    return parts

@@ -1,0 +1,46 @@
+cimport cython
+from libc.stdint cimport int32_t
+
+from fuzzyext._core.kdtree cimport KdTree
+from fuzzyext._core.memory cimport Arena
+from fuzzyext._core.search_kernels cimport Tile
+from fuzzyext._core.threads cimport Team
+
+cdef enum:
+    FILTER_LEAF = 192
+
+ctypedef enum Side:
+    LOWER = -1
+    UPPER = 1
+
+ctypedef struct CodedLeaf:
+    Py_ssize_t slot  # of its first point
+    const double* anchor
+    double spread  # the mean squared distance to its centre
+    double radius  # the greatest distance to its anchor
+
+# A pair of leaves, readied for their product.
+ctypedef struct Bases:
+    double rows[FILTER_LEAF]
+    double columns[FILTER_LEAF]
+
+
+@cython.final
+cdef class Filter:
+    cdef Arena arena
+    cdef KdTree tree
+    cdef Py_ssize_t words
+    cdef double product_error, sum_error
+    cdef CodedLeaf* coded  # by node
+    cdef double* centres  # by leaf
+    cdef int32_t* codes
+    cdef double* unit  # by slot, as is the next
+    cdef double* square  # of the distance to the anchor
+
+    cdef int build(self, KdTree tree, Team team) except -1
+    cdef void choose_anchors(self) noexcept
+    cdef double prepare(self, int rows, int columns, Side side, Bases* bases) noexcept nogil
+    cdef double fill_bases(
+        self, int node, const double* other_anchor, double apart, Side side, double* bases
+    ) noexcept nogil
+    cdef void bound(self, int rows, int columns, const Bases* bases, Tile* tile) noexcept nogil

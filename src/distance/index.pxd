@@ -1,0 +1,116 @@
+cimport cython
+
+from fuzzyext._core.boxes cimport box_bound
+from fuzzyext._core.filter cimport FILTER_LEAF, Bases, Filter
+from fuzzyext._core.kdtree cimport DEPTH, KdTree, Node
+from fuzzyext._core.memory cimport Arena
+from fuzzyext._core.metric cimport PANEL, Metric
+from fuzzyext._core.search_kernels cimport Sieve, Tile
+from fuzzyext._core.threads cimport Team
+
+cdef enum:
+    LARGEST_LEAF = FILTER_LEAF
+
+ctypedef struct Visit:
+    int node
+    double bound
+
+# One worker's scratch space.
+ctypedef struct Desk:
+    Tile tile
+    int* pairs  # those that passed the sieve
+    double* panel  # followed by a row of zeros
+    double* box
+    int depth
+    Visit pending[DEPTH]
+    int positions[LARGEST_LEAF]
+    const double* rows[LARGEST_LEAF]
+    double bounds[LARGEST_LEAF]
+    Bases bases
+
+
+cdef inline void start_walk(Desk* desk, int node, double bound) noexcept nogil:
+    desk.pending[0], desk.depth = Visit(node, bound), 1
+
+
+cdef inline Visit next_visit(Desk* desk) noexcept nogil:
+    desk.depth -= 1
+    return desk.pending[desk.depth]
+
+
+cdef inline void plan_visits(Desk* desk, Visit a, Visit b, bint far) noexcept nogil:
+    """The nearer of the two comes next; the farther, if `far`."""
+    cdef bint a_first = (a.bound <= b.bound) != far
+    desk.pending[desk.depth + a_first] = a
+    desk.pending[desk.depth + (not a_first)] = b
+    desk.depth += 2
+
+
+cdef inline bint worth_measuring(const Desk* desk, Py_ssize_t pairs) noexcept nogil:
+    """Whether the whole exact tile costs less than this many of its pairs, one at a time."""
+    return pairs * 12 > desk.tile.rows * desk.tile.columns
+
+
+@cython.final
+cdef class Index:
+    cdef Arena arena
+    cdef object points
+    cdef readonly object twins  # for each row, the first row that equals it
+    cdef Team team
+    cdef Metric metric
+    cdef KdTree tree
+    cdef Node* nodes
+    cdef int border  # the position where the second set of points starts, if there are two
+    cdef readonly bint prunes  # whether boxes rule most pairs out
+    cdef Filter filter  # stands in for the panels, if not None
+    cdef double* panels
+    cdef int* slot  # of each position in the panels
+    cdef Desk** desks
+    cdef Py_ssize_t group  # leaves in a task
+
+    cdef int plant(self, const double[:, ::1] rows, int border) except -1
+    cdef int lay_desks(self, int leaf_size) except -1
+    cdef Py_ssize_t tasks(self) noexcept nogil
+    cdef double raw(self, Desk* desk, int i, int j) noexcept nogil
+    cdef void choose_all(self, Desk* desk, int leaf) noexcept nogil
+    cdef void bound_points(self, Desk* desk, int leaf, const double* box, bint far) noexcept nogil
+    cdef void measure(self, Desk* desk, int leaf) noexcept nogil
+    cdef void estimate(self, Desk* desk, int rows, int columns) noexcept nogil
+    cdef Py_ssize_t sift(
+        self, Desk* desk, const Sieve* sieve, int rows, int columns, double limit, bint* exact
+    ) noexcept nogil
+
+    cdef inline int size(self, int node) noexcept nogil:
+        return self.nodes[node].stop - self.nodes[node].start
+
+    cdef inline int partner(self, int leaf) noexcept nogil:
+        """The node that holds the points to which this leaf's points are compared."""
+        if not self.border:
+            return 0
+        return self.nodes[0].right if self.nodes[leaf].start < self.border else 1
+
+    cdef inline Visit visit(self, Desk* desk, int origin, int node, bint far) noexcept nogil:
+        return Visit(node, box_bound(
+            &self.metric, self.tree.box(origin), self.tree.box(node), far, desk.panel
+        ))
+
+    cdef inline void descend(self, Desk* desk, int origin, int node, bint far) noexcept nogil:
+        plan_visits(
+            desk, self.visit(desk, origin, node + 1, far),
+            self.visit(desk, origin, self.nodes[node].right, far), far,
+        )
+
+    cdef inline void descend_to(self, Desk* desk, int leaf) noexcept nogil:
+        """Starts a walk at the leaf itself; its sibling comes next, then its parent's, and so on."""
+        cdef int right, node = 0
+        desk.depth = 0
+        while node != leaf:
+            right = self.nodes[node].right
+            desk.pending[desk.depth] = self.visit(desk, leaf, right if leaf < right else node + 1, False)
+            desk.depth += 1
+            node = node + 1 if leaf < right else right
+        desk.pending[desk.depth] = Visit(leaf, 0)
+        desk.depth += 1
+
+    cdef inline const double* panel_of(self, int position) noexcept nogil:
+        return self.panels + self.slot[position] // PANEL * PANEL * self.metric.features

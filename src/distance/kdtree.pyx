@@ -1,0 +1,234 @@
+"""A kd-tree, built in parallel. Its shape depends on the rows alone.
+
+A range is split at the mean of its widest feature, both judged from a sample. Unlike a median,
+the mean falls in the gap between clusters and cuts long tails off early.
+"""
+
+cimport cython
+from libc.string cimport memcpy
+
+from fuzzyext._core.threads cimport Job
+
+cdef enum:
+    SAMPLE = 32
+    LOPSIDED = 32
+    LEAVES_PER_TASK = 64
+
+# A range to split, and where to write the position of its split, or 0 if it stays a leaf.
+ctypedef struct Range:
+    int start, stop
+    int* split
+
+
+@cython.final
+cdef class KdTree:
+    pass
+
+
+@cython.final
+cdef class Splitting(Job):
+    """Task k splits `ranges[k]`: once, into ranges 2k and 2k + 1 of `halves`, or down to leaves."""
+
+    cdef KdTree tree
+    cdef Team team
+    cdef int leaf_size
+    cdef int* spare
+    cdef int* splits  # entries 2s and 2s + 1: the splits of the two sides of the split at s
+    cdef Range* ranges
+    cdef Range* halves
+
+    cdef int run(self, Py_ssize_t task, int worker) except -1 nogil:
+        if self.halves:
+            self.halve(self.ranges[task], self.halves + 2 * task)
+            return 0
+        cdef Range pending[DEPTH]
+        cdef int depth = 1
+        pending[0] = self.ranges[task]
+        while depth:
+            depth -= 1
+            if pending[depth].stop - pending[depth].start > 4096:
+                self.team.check(worker)
+            depth += 2 * self.halve(pending[depth], pending + depth)
+        return 0
+
+    cdef bint halve(self, Range whole, Range* halves) noexcept nogil:
+        cdef int split = 0
+        if whole.stop - whole.start > self.leaf_size:
+            split = whole.start + self.split(whole.start, whole.stop - whole.start)
+        self.record(whole, split, halves)
+        return split != 0
+
+    cdef void record(self, Range whole, int split, Range* halves) noexcept nogil:
+        whole.split[0] = split
+        if split:
+            halves[0] = Range(whole.start, split, self.splits + 2 * split)
+            halves[1] = Range(split, whole.stop, self.splits + 2 * split + 1)
+        else:
+            halves[0], halves[1] = Range(0, 0, NULL), Range(0, 0, NULL)
+
+    cdef int split(self, int start, int count) noexcept nogil:
+        """Reorders the range, and returns the size of its left part."""
+        cdef const double* sample[SAMPLE]
+        cdef Py_ssize_t s, k, widest = 0
+        cdef Py_ssize_t size = min(SAMPLE, max(count // 4, 2))
+        cdef double offset, total, squares, spread, widest_spread = -1, pivot = 0
+        for s in range(size):
+            sample[s] = self.tree.row(start + (2 * s + 1) * count // (2 * size))
+        for k in range(self.tree.features):
+            total = squares = 0
+            for s in range(1, size):
+                offset = sample[s][k] - sample[0][k]
+                total += offset
+                squares += offset * offset
+            spread = squares * size - total * total
+            if spread > widest_spread:
+                widest, widest_spread, pivot = k, spread, sample[0][k] + total / size
+        cdef int left = self.partition(start, count, widest, pivot)
+        if min(left, count - left) <= count // LOPSIDED:
+            left = self.partition(start, count, widest, median(sample, size, widest))
+        return left if min(left, count - left) > count // LOPSIDED else count // 2
+
+    cdef int partition(self, int start, int count, Py_ssize_t feature, double pivot) noexcept nogil:
+        """Stable, so that rows are read in memory order, and without a branch to mispredict."""
+        cdef int* order = self.tree.order + start
+        cdef int* spare = self.spare + start
+        cdef const double* column = self.tree.rows + feature
+        cdef Py_ssize_t i, left = 0, features = self.tree.features
+        cdef int row
+        for i in range(count):
+            row = order[i]
+            order[left] = spare[i - left] = row
+            left += column[row * features] < pivot
+        memcpy(order + left, spare, (count - left) * sizeof(int))
+        return <int>left
+
+
+cdef double median(const double** sample, Py_ssize_t size, Py_ssize_t feature) noexcept nogil:
+    """The least sampled value that has at least half of the sample below it, or the greatest."""
+    cdef Py_ssize_t s, t, below, best_below = -1
+    cdef double best = 0
+    for s in range(size):
+        below = 0
+        for t in range(size):
+            below += sample[t][feature] < sample[s][feature]
+        if below > best_below if best_below < size // 2 else size // 2 <= below < best_below:
+            best, best_below = sample[s][feature], below
+    return best
+
+
+cdef int split_all(Splitting job, Arena arena, int border) except -1:
+    """Splits the top levels a level at a time, until there are enough subtrees to share out."""
+    cdef Py_ssize_t i, filled, tasks = 1, enough = 8 * (job.team.size - 1)
+    cdef Range* halves = <Range*>arena.take(2 * enough + 4, sizeof(Range))
+    job.ranges = <Range*>arena.take(2 * enough + 4, sizeof(Range))
+    job.ranges[0] = Range(0, <int>job.tree.count, job.splits)
+    if border:
+        job.record(job.ranges[0], border, job.ranges)
+        tasks = 2
+    job.halves = halves
+    while 0 < tasks < enough:
+        job.team.map(job, tasks)
+        filled, tasks = 2 * tasks, 0
+        for i in range(filled):
+            if halves[i].split:
+                job.ranges[tasks] = halves[i]
+                tasks += 1
+    job.halves = NULL
+    return job.team.map(job, tasks)
+
+
+cdef Py_ssize_t lay_out(KdTree tree, const int* splits) noexcept:
+    """Counts the nodes, and writes them in preorder if there is room for them."""
+    cdef Range pending[DEPTH]
+    cdef int* parents_right[DEPTH]
+    cdef Range current
+    cdef int split, depth = 1, node = 0
+    pending[0], parents_right[0] = Range(0, <int>tree.count, <int*>splits), NULL
+    tree.leaf_count = 0
+    while depth:
+        depth -= 1
+        current, split = pending[depth], pending[depth].split[0]
+        if tree.nodes:
+            tree.nodes[node] = Node(current.start, current.stop, 0)
+            if parents_right[depth]:
+                parents_right[depth][0] = node
+            if not split:
+                tree.leaves[tree.leaf_count] = node
+        if split:
+            pending[depth] = Range(split, current.stop, <int*>splits + 2 * split + 1)
+            pending[depth + 1] = Range(current.start, split, <int*>splits + 2 * split)
+            parents_right[depth] = &tree.nodes[node].right if tree.nodes else NULL
+            parents_right[depth + 1] = NULL
+            depth += 2
+        tree.leaf_count += not split
+        node += 1
+    return node
+
+
+cdef inline void widen(
+    double* box, const double* low, const double* high, Py_ssize_t features
+) noexcept nogil:
+    cdef Py_ssize_t k
+    for k in range(features):
+        box[k] = min(box[k], low[k])
+    for k in range(features):
+        box[features + k] = max(box[features + k], high[k])
+
+
+@cython.final
+cdef class Boxing(Job):
+    cdef KdTree tree
+    cdef Py_ssize_t group
+
+    cdef int run(self, Py_ssize_t task, int worker) except -1 nogil:
+        cdef Py_ssize_t leaf, i, k, features = self.tree.features
+        cdef double* box
+        cdef Node node
+        for leaf in range(task * self.group, min((task + 1) * self.group, self.tree.leaf_count)):
+            node = self.tree.nodes[self.tree.leaves[leaf]]
+            box = <double*>self.tree.box(self.tree.leaves[leaf])
+            for k in range(features):
+                box[k] = box[features + k] = self.tree.row(node.start)[k]
+            for i in range(node.start + 1, node.stop):
+                widen(box, self.tree.row(i), self.tree.row(i), features)
+        return 0
+
+
+cdef int fit_boxes(KdTree tree, Team team) except -1:
+    cdef Py_ssize_t node, features = tree.features
+    cdef const double* right
+    cdef Boxing job = Boxing()
+    tree.boxes = <double*>tree.arena.take(2 * tree.node_count * features, sizeof(double))
+    job.tree, job.group = tree, 1 + LEAVES_PER_TASK // features
+    team.map(job, (tree.leaf_count + job.group - 1) // job.group)
+    for node in range(tree.node_count - 1, -1, -1):
+        if tree.nodes[node].right:
+            right = tree.box(tree.nodes[node].right)
+            memcpy(<double*>tree.box(node), tree.box(node + 1), 2 * features * sizeof(double))
+            widen(<double*>tree.box(node), right, right + features, features)
+    return 0
+
+
+cdef KdTree build_tree(
+    const double* rows, Py_ssize_t features, const int* chosen, Py_ssize_t count,
+    int leaf_size, int border, Team team,
+):
+    cdef KdTree tree = KdTree()
+    cdef Arena scratch = Arena()
+    cdef Splitting job = Splitting()
+    cdef int i
+    tree.arena, tree.rows, tree.features, tree.count = Arena(), rows, features, count
+    tree.order = <int*>tree.arena.take(count, sizeof(int))
+    for i in range(count):
+        tree.order[i] = chosen[i] if chosen else i
+    job.tree, job.team, job.leaf_size = tree, team, leaf_size
+    job.spare = <int*>scratch.take(count, sizeof(int))
+    job.splits = <int*>scratch.take(2 * count, sizeof(int))
+    split_all(job, scratch, border)
+
+    tree.node_count = lay_out(tree, job.splits)
+    tree.leaves = <int*>tree.arena.take(tree.leaf_count, sizeof(int))
+    tree.nodes = <Node*>tree.arena.take(tree.node_count, sizeof(Node))
+    lay_out(tree, job.splits)
+    fit_boxes(tree, team)
+    return tree

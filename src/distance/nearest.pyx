@@ -1,0 +1,90 @@
+"""Each query's exact nearest reference point."""
+
+import numpy as np
+
+cimport cython
+from libc.math cimport INFINITY
+
+from fuzzyext._core.index cimport Desk, Index, Visit, next_visit, start_walk
+from fuzzyext._core.kdtree cimport Node
+from fuzzyext._core.memory cimport Arena
+from fuzzyext._core.metric cimport PANEL, finished
+from fuzzyext._core.search_kernels cimport Sieve
+from fuzzyext._core.threads cimport Job
+
+
+@cython.final
+cdef class Nearest(Job):
+    cdef Index index
+    cdef double* ones
+    cdef double* limit  # by position: a query's raw distance so far, a little raised to admit ties
+    cdef double[::1] distance  # by row, as is the next
+    cdef int[::1] reference
+
+    cdef int run(self, Py_ssize_t task, int worker) except -1 nogil:
+        cdef Py_ssize_t number, group = self.index.group
+        cdef int leaf
+        for number in range(task * group, min((task + 1) * group, self.index.tree.leaf_count)):
+            leaf = self.index.tree.leaves[number]
+            if self.index.nodes[leaf].start < self.index.border:
+                self.search(leaf, worker)
+        return 0
+
+    cdef int search(self, int leaf, int worker) except -1 nogil:
+        cdef Desk* desk = self.index.desks[worker]
+        cdef Node own = self.index.nodes[leaf]
+        cdef double loosest = INFINITY
+        cdef Visit visit
+        cdef int i
+        start_walk(desk, self.index.partner(leaf), 0)
+        while desk.depth:
+            visit = next_visit(desk)
+            if visit.bound >= loosest:
+                continue
+            if self.index.nodes[visit.node].right:
+                self.index.descend(desk, leaf, visit.node, False)
+            elif self.compare(desk, leaf, visit.node, loosest):
+                self.index.team.check(worker)
+                loosest = 0
+                for i in range(own.start, own.stop):
+                    loosest = max(loosest, self.limit[i])
+        return 0
+
+    cdef Py_ssize_t compare(self, Desk* desk, int leaf, int other, double loosest) noexcept nogil:
+        cdef Sieve sieve = Sieve(self.ones, self.limit, self.limit, 0, 0, False, 1, 0)
+        cdef bint exact
+        cdef Py_ssize_t k, found = self.index.sift(desk, &sieve, leaf, other, loosest, &exact)
+        cdef int r, c, i, j, query, reference
+        cdef double raw, distance
+        for k in range(found):
+            r, c = desk.pairs[k] >> 16, desk.pairs[k] & 0xFFFF
+            i, j = desk.positions[r], self.index.nodes[other].start + c
+            raw = desk.tile.values[r * desk.tile.stride + c]
+            if raw >= self.limit[i]:
+                continue
+            if not exact:
+                raw = self.index.raw(desk, i, j)
+            distance = finished(&self.index.metric, raw)
+            query, reference = self.index.tree.order[i], self.index.tree.order[j]
+            if distance < self.distance[query] or (
+                distance == self.distance[query] and reference < self.reference[query]
+            ):
+                self.distance[query], self.reference[query] = distance, reference
+                self.limit[i] = raw * (1 + 1e-12) + 1e-300
+        return found
+
+
+def nearest_across(Index index, Py_ssize_t queries):
+    """For each of the first rows, the nearest of the others (the lowest on ties), and how near."""
+    cdef Arena arena = Arena()
+    cdef Nearest job = Nearest()
+    cdef Py_ssize_t i, padded = index.tree.count + PANEL
+    reference, distance = np.zeros(queries, np.int32), np.full(queries, INFINITY)
+    job.index, job.reference, job.distance = index, reference, distance
+    job.ones = <double*>arena.take(padded, sizeof(double))
+    job.limit = <double*>arena.take(padded, sizeof(double))
+    for i in range(padded):
+        job.ones[i], job.limit[i] = 1, INFINITY if i < index.border else 0
+    index.team.map(job, index.tasks(), 1.0)
+    twins = index.twins[:queries]
+    return reference[twins], distance[twins]

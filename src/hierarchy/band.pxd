@@ -1,0 +1,28 @@
+cimport cython
+from libc.stdint cimport uint64_t
+
+from fuzzyext._core.forest cimport Forest
+from fuzzyext._core.links cimport Link, Links
+
+ctypedef struct Entry:
+    uint64_t classes  # the two classes' names; 0 in an empty slot
+    double forth, back
+    int tail, head
+
+
+@cython.final
+cdef class Band:
+    cdef Forest forest
+    cdef bint directed
+    cdef Entry* entries
+    cdef Py_ssize_t count
+    cdef int bits
+    cdef char padding[64]  # each worker has a band, and they share no cache line
+
+    cdef Entry* entry(self, int tail_class, int head_class) noexcept nogil
+    cdef int grow(self) except -1 nogil
+    cdef bint wants(self, int tail, int head, double weight) noexcept nogil
+    cdef int put(self, int a, int b, int tail, int head, double forth, double back) except -1 nogil
+    cdef int offer(self, Link link) except -1 nogil
+    cdef double reach(self, int tail, int head) noexcept nogil
+    cdef int export(self, Links out) except -1

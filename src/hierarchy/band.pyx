@@ -1,0 +1,143 @@
+"""The arcs that a forest does not make redundant.
+
+An arc matters only if its ends are in different classes of the forest at the arc's own weight,
+and of the arcs between the same two classes only the lightest: at that weight and above, it
+leads wherever the others do.
+"""
+
+cimport cython
+from libc.math cimport INFINITY
+from libc.stdlib cimport calloc, free
+
+from fuzzyext._core.threads cimport Team
+
+
+cdef inline bint is_link(const Link* link, int tail, int head, double early) noexcept nogil:
+    return link.tail == tail and link.head == head and link.early == early
+
+
+@cython.final
+cdef class Band:
+    def __init__(self, Forest forest, bint directed):
+        self.forest, self.directed, self.bits = forest, directed, 5
+        self.grow()
+
+    def __dealloc__(self):
+        free(self.entries)
+
+    cdef Entry* entry(self, int tail_class, int head_class) noexcept nogil:
+        """The slot of two different classes. If it is empty, its `classes` is 0."""
+        if not self.directed and tail_class > head_class:
+            tail_class, head_class = head_class, tail_class
+        cdef uint64_t classes = <uint64_t>tail_class << 32 | <uint64_t>head_class
+        cdef uint64_t slot = classes * 0x9E3779B97F4A7C15ULL >> (64 - self.bits)
+        while self.entries[slot].classes and self.entries[slot].classes != classes:
+            slot = (slot + 1) & ((<uint64_t>1 << self.bits) - 1)
+        return self.entries + slot
+
+    cdef int grow(self) except -1 nogil:
+        cdef Entry* old = self.entries
+        cdef Py_ssize_t slot, size = <Py_ssize_t>1 << self.bits
+        cdef Entry* entries = <Entry*>calloc(2 * size, sizeof(Entry))
+        if not entries:
+            with gil:
+                raise MemoryError(f"cannot allocate {2 * size * sizeof(Entry):,} bytes of arcs")
+        self.entries, self.bits = entries, self.bits + 1
+        for slot in range(size if old else 0):
+            if old[slot].classes:
+                self.entry(old[slot].classes >> 32, old[slot].classes & 0x7FFFFFFF)[0] = old[slot]
+        free(old)
+        return 0
+
+    cdef bint wants(self, int tail, int head, double weight) noexcept nogil:
+        """Whether an arc of this weight or more could be kept."""
+        cdef int a = self.forest.class_at(tail, weight), b = self.forest.class_at(head, weight)
+        if a == b:
+            return False
+        cdef Entry* entry = self.entry(a, b)
+        return not entry.classes or weight < entry.forth
+
+    cdef int put(self, int a, int b, int tail, int head, double forth, double back) except -1 nogil:
+        """Keeps an arc between the different classes a and b, if it is their lightest so far."""
+        cdef Entry* entry = self.entry(a, b)
+        if not entry.classes:
+            if not self.directed and a > b:
+                a, b = b, a
+            entry[0] = Entry(<uint64_t>a << 32 | <uint64_t>b, forth, back, tail, head)
+            self.count += 1
+            if 8 * self.count > <Py_ssize_t>5 << self.bits:
+                self.grow()
+        elif forth < entry.forth:
+            entry[0] = Entry(entry.classes, forth, back, tail, head)
+        return 0
+
+    cdef int offer(self, Link link) except -1 nogil:
+        cdef int a = self.forest.class_at(link.tail, link.early)
+        cdef int b = self.forest.class_at(link.head, link.early)
+        if a == b:
+            return 0
+        # The forest's own links come by again, and it holds their early arcs already.
+        cdef int first = a if self.forest.members[a].joins <= self.forest.members[b].joins else b
+        if self.forest.members[first].joins == link.weight < INFINITY:
+            if is_link(
+                self.forest.links.items + self.forest.members[first].link,
+                link.tail, link.head, link.early,
+            ):
+                return 0
+        self.put(a, b, link.tail, link.head, link.early, link.weight)
+        if self.directed and link.weight < INFINITY:
+            a, b = self.forest.class_at(a, link.weight), self.forest.class_at(b, link.weight)
+            if a != b:
+                self.put(b, a, link.head, link.tail, link.weight, link.early)
+        return 0
+
+    cdef double reach(self, int tail, int head) noexcept nogil:
+        """A weight from which the forest and the band are known to lead from tail to head."""
+        cdef double weight = 0, best = INFINITY
+        cdef Entry* entry
+        while tail != head and weight < best:
+            entry = self.entry(tail, head)
+            if entry.classes:
+                best = min(best, max(entry.forth, weight))
+            weight = self.forest.climb(&tail, &head)
+        return min(best, weight)
+
+    cdef int export(self, Links out) except -1:
+        """Appends the arcs as links, each link once."""
+        cdef Py_ssize_t slot
+        cdef Entry arc
+        cdef Entry* reverse
+        out.reserve(self.count)
+        with nogil:
+            for slot in range(<Py_ssize_t>1 << self.bits):
+                arc = self.entries[slot]
+                if not arc.classes:
+                    continue
+                if self.directed and (
+                    arc.back < arc.forth or arc.back == arc.forth and arc.head < arc.tail
+                ):
+                    reverse = self.entry(
+                        self.forest.class_at(arc.head, arc.back),
+                        self.forest.class_at(arc.tail, arc.back),
+                    )
+                    if not (reverse.classes and reverse.tail == arc.head and reverse.head == arc.tail):
+                        out.append(Link(arc.forth, arc.back, arc.head, arc.tail))
+                else:
+                    out.append(Link(arc.back, arc.forth, arc.tail, arc.head))
+        return 0
+
+
+def reduced(parts, Forest forest, bint directed, call):
+    """The links of these lists that the forest does not make redundant."""
+    cdef Band band = Band(forest, directed)
+    cdef Team team = Team(call, 0)
+    cdef Links links, out = Links()
+    cdef Py_ssize_t k
+    for links in parts:
+        with nogil:
+            for k in range(links.count):
+                if k % 16384 == 16383:
+                    team.check(0)
+                band.offer(links.items[k])
+    band.export(out)
+    return out

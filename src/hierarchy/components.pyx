@@ -1,0 +1,268 @@
+"""The weight at which the ends of each link become strongly connected.
+
+This is the divide and conquer of R. E. Tarjan, "An improved algorithm for hierarchical clustering
+using strong components" (1983): find the strong components at a middle weight, then treat the
+links inside them and the links between them separately. It takes O(m log m) time.
+
+Before each division, the links that hang off the graph as trees are peeled away: such a link
+closes no cycle but its own. That settles most of a spanning tree in the first few rounds.
+"""
+
+cimport cython
+from libc.limits cimport INT_MAX
+from libc.math cimport INFINITY
+
+from fuzzyext._core.links cimport Link, Links
+from fuzzyext._core.memory cimport Arena
+from fuzzyext._core.sets cimport separate
+from fuzzyext._core.threads cimport Team
+
+cdef enum:
+    SAMPLE = 7
+    DEPTH = 64  # the smaller part always goes first
+    CHECK_EVERY = 1 << 18
+
+# Links whose ends are apart at the weight `low`, and strongly connected at `high`.
+ctypedef struct Part:
+    Py_ssize_t start, count
+    double low, high
+
+ctypedef struct Stub:
+    unsigned degree
+    unsigned links  # the exclusive or of their numbers: with one link left, that link
+
+ctypedef struct Frame:
+    int vertex, number
+    unsigned next_arc
+
+
+@cython.final
+cdef class Decomposition:
+    cdef Team team
+    cdef Links out
+    cdef Py_ssize_t steps
+    cdef int* vertex_of  # by point; -1 between parts
+    cdef int* point_of  # by vertex, as are the next three
+    cdef Stub* stubs
+    cdef unsigned* first_arc
+    cdef int* low
+    cdef int* heads
+    cdef int* stack
+    cdef Frame* frames
+
+    cdef inline int step(self) except -1 nogil:
+        self.steps += 1
+        return self.team.check(0) if self.steps % CHECK_EVERY == 0 else 0
+
+    cdef int solve(self, Link* all_links, Py_ssize_t total) except -1 nogil:
+        cdef Part pending[DEPTH]
+        cdef Part part
+        cdef Link* links
+        cdef Py_ssize_t k, inside, between, depth = 1
+        cdef int vertices
+        cdef double middle
+        pending[0] = Part(0, total, -INFINITY, INFINITY)
+        while depth:
+            depth -= 1
+            part = pending[depth]
+            links = all_links + part.start
+            vertices = self.number_vertices(links, part.count)
+            part.count = self.peel(links, part.count, vertices)
+            middle = middle_weight(links, part)
+            if middle == part.high:
+                for k in range(part.count):
+                    self.emit(links[k], part.high)
+                continue
+            self.list_arcs(links, part.count, vertices, middle)
+            self.find_components(vertices)
+            self.divide(links, part.count, middle, &inside, &between)
+            pending[depth + (inside < between)] = Part(part.start, inside, part.low, middle)
+            pending[depth + (inside >= between)] = Part(
+                part.start + inside, between, middle, part.high
+            )
+            depth += 2
+        return 0
+
+    cdef inline int emit(self, Link link, double weight) except -1 nogil:
+        return self.out.append(Link(weight, weight, self.point_of[link.tail], self.point_of[link.head]))
+
+    cdef int number_vertices(self, Link* links, Py_ssize_t count) except -1 nogil:
+        """Rewrites the links' ends as small numbers, counts their links, and counts them."""
+        cdef Py_ssize_t k
+        cdef int vertices = 0
+        for k in range(count):
+            self.step()
+            links[k].tail = self.attach(links[k].tail, <unsigned>k, &vertices)
+            links[k].head = self.attach(links[k].head, <unsigned>k, &vertices)
+        for k in range(vertices):
+            self.vertex_of[self.point_of[k]] = -1
+        return vertices
+
+    cdef inline int attach(self, int point, unsigned link, int* vertices) noexcept nogil:
+        cdef int known = self.vertex_of[point]
+        cdef int vertex = vertices[0] if known < 0 else known
+        self.point_of[vertices[0]], self.stubs[vertices[0]] = point, Stub(0, 0)
+        vertices[0] += known < 0
+        self.vertex_of[point] = vertex
+        self.stubs[vertex].degree += 1
+        self.stubs[vertex].links ^= link
+        return vertex
+
+    cdef Py_ssize_t peel(self, Link* links, Py_ssize_t count, int vertices) except -1 nogil:
+        """Settles the links that hang off as trees, and returns how many others are left."""
+        cdef Py_ssize_t k, queued = 0, taken = 0, left = 0
+        cdef int vertex, other
+        cdef Link* link
+        for vertex in range(vertices):
+            self.stack[queued] = vertex
+            queued += self.stubs[vertex].degree == 1
+        while taken < queued:
+            self.step()
+            vertex = self.stack[taken]
+            taken += 1
+            if self.stubs[vertex].degree:
+                link = links + self.stubs[vertex].links
+                other = link.tail ^ link.head ^ vertex
+                self.emit(link[0], link.weight)
+                link.tail = -1
+                self.stubs[other].degree -= 1
+                self.stubs[other].links ^= self.stubs[vertex].links
+                self.stack[queued] = other
+                queued += self.stubs[other].degree == 1
+        for k in range(count):
+            links[left] = links[k]
+            left += links[k].tail >= 0
+        return left
+
+    cdef int list_arcs(
+        self, const Link* links, Py_ssize_t count, int vertices, double weight
+    ) except -1 nogil:
+        """Groups by tail the heads of the arcs that are present at this weight."""
+        cdef unsigned* first = self.first_arc
+        cdef Py_ssize_t k
+        for k in range(vertices + 1):
+            first[k] = 0
+        for k in range(count):
+            first[links[k].tail] += links[k].early <= weight
+            first[links[k].head] += links[k].weight <= weight
+        for k in range(vertices):
+            first[k + 1] += first[k]
+        for k in range(count):
+            self.step()
+            if links[k].early <= weight:
+                first[links[k].tail] -= 1
+                self.heads[first[links[k].tail]] = links[k].head
+                if links[k].weight <= weight:
+                    first[links[k].head] -= 1
+                    self.heads[first[links[k].head]] = links[k].tail
+        return 0
+
+    cdef int find_components(self, int vertices) except -1 nogil:
+        """Tarjan's search. Leaves INT_MAX minus its component's root in each vertex's `low`."""
+        cdef int* low = self.low
+        cdef int root, head, numbered = 0, stacked = 0, depth
+        cdef Frame frame
+        separate(low, vertices)
+        for root in range(vertices):
+            if low[root] >= 0:
+                continue
+            frame, depth = Frame(root, numbered, self.first_arc[root]), 0
+            low[root], numbered = numbered, numbered + 1
+            while True:
+                self.step()
+                if frame.next_arc < self.first_arc[frame.vertex + 1]:
+                    head = self.heads[frame.next_arc]
+                    if low[head] < 0:
+                        self.frames[depth], depth = frame, depth + 1
+                        frame = Frame(head, numbered, self.first_arc[head])
+                        low[head], numbered = numbered, numbered + 1
+                    else:
+                        low[frame.vertex] = min(low[frame.vertex], low[head])
+                        frame.next_arc += 1
+                    continue
+                if low[frame.vertex] < frame.number:
+                    self.stack[stacked], stacked = frame.vertex, stacked + 1
+                else:
+                    low[frame.vertex] = INT_MAX - frame.vertex
+                    while stacked and low[self.stack[stacked - 1]] >= frame.number:
+                        stacked -= 1
+                        low[self.stack[stacked]] = INT_MAX - frame.vertex
+                if not depth:
+                    break
+                depth -= 1
+                frame = self.frames[depth]
+        return 0
+
+    cdef int divide(
+        self, Link* links, Py_ssize_t count, double middle, Py_ssize_t* inside, Py_ssize_t* between
+    ) except -1 nogil:
+        """Moves the links inside components to the front, followed by those between them.
+
+        Ends are points again: in the second kind, one point for a whole component.
+        """
+        cdef Py_ssize_t k, front = 0, kept = 0
+        cdef int a, b
+        cdef Link link
+        for k in range(count):
+            self.step()
+            link = links[k]
+            a, b = INT_MAX - self.low[link.tail], INT_MAX - self.low[link.head]
+            if a != b:
+                links[kept] = Link(link.weight, link.early, self.point_of[a], self.point_of[b])
+                kept += 1
+            elif link.early <= middle:
+                links[kept] = links[front]
+                links[front] = Link(
+                    link.weight, link.early, self.point_of[link.tail], self.point_of[link.head]
+                )
+                front, kept = front + 1, kept + 1
+        inside[0], between[0] = front, kept - front
+        return 0
+
+
+cdef double middle_weight(const Link* links, Part part) noexcept nogil:
+    """About the median of the weights strictly inside the part's range; `high` if there is none."""
+    cdef double sample[SAMPLE]
+    cdef double weight
+    cdef Py_ssize_t k, at, size = 0, total = 0, wait
+    for k in range(part.count):
+        total += (part.low < links[k].early) & (links[k].early < part.high)
+        total += (part.low < links[k].weight) & (links[k].weight < part.high)
+    if not total:
+        return part.high
+    cdef Py_ssize_t gap = (total + SAMPLE - 1) // SAMPLE
+    wait = (gap + 1) // 2
+    for k in range(2 * part.count):
+        weight = links[k // 2].weight if k % 2 else links[k // 2].early
+        wait -= (part.low < weight) & (weight < part.high)
+        if not wait:
+            at, size, wait = size, size + 1, gap
+            while at and sample[at - 1] > weight:
+                sample[at] = sample[at - 1]
+                at -= 1
+            sample[at] = weight
+    return sample[size // 2]
+
+
+def strongly_connect(Links links, Py_ssize_t size, call):
+    """Two-way links with the same classes at every weight. Uses up the given links.
+
+    With all of their arcs present, they must connect all points strongly.
+    """
+    cdef Arena arena = Arena()
+    cdef Decomposition work = Decomposition()
+    work.team, work.out = Team(call, 0), Links()
+    work.out.reserve(size + size // 8)
+    work.vertex_of = <int*>arena.take(size, sizeof(int))
+    work.point_of = <int*>arena.take(size + 1, sizeof(int))
+    work.stubs = <Stub*>arena.take(size + 1, sizeof(Stub))
+    work.first_arc = <unsigned*>arena.take(size + 1, sizeof(unsigned))
+    work.low = <int*>arena.take(size, sizeof(int))
+    work.heads = <int*>arena.take(2 * links.count, sizeof(int))
+    work.stack = <int*>arena.take(size + 1, sizeof(int))
+    work.frames = <Frame*>arena.take(size, sizeof(Frame))
+    with nogil:
+        separate(work.vertex_of, size)
+        work.solve(links.items, links.count)
+    links.count = 0
+    return work.out

@@ -1,0 +1,39 @@
+cimport cython
+from libc.math cimport INFINITY
+
+from fuzzyext._core.links cimport Links
+from fuzzyext._core.memory cimport Arena
+
+# A class is named after one of its points, and keeps its name when a smaller class joins it.
+ctypedef struct Member:
+    double joins  # the weight at which the class named after this point joins a larger one
+    int parent  # that class
+    int link  # the link that joins them
+
+
+@cython.final
+cdef class Forest:
+    cdef Arena arena
+    cdef readonly Links links  # by ascending weight
+    cdef readonly Py_ssize_t size
+    cdef Member* members
+
+    cdef inline int class_at(self, int point, double weight) noexcept nogil:
+        """Takes O(log n) steps."""
+        while self.members[point].joins <= weight:
+            point = self.members[point].parent
+        return point
+
+    cdef inline double climb(self, int* a, int* b) noexcept nogil:
+        """Moves two different classes on to the next join of either, and returns its weight."""
+        cdef int* first = a if self.members[a[0]].joins <= self.members[b[0]].joins else b
+        cdef Member member = self.members[first[0]]
+        first[0] = member.parent
+        return member.joins
+
+    cdef inline double height(self, int a, int b) noexcept nogil:
+        """The weight from which two points share a class; 0 for a point and itself."""
+        cdef double weight = 0
+        while a != b and weight < INFINITY:
+            weight = self.climb(&a, &b)
+        return weight

@@ -1,0 +1,83 @@
+"""The lightest spanning forest of some links (Kruskal's algorithm), and its classes."""
+
+import numpy as np
+
+cimport cython
+
+from fuzzyext._core.links cimport Link
+from fuzzyext._core.sets cimport root_of, separate, unite
+from fuzzyext._core.threads cimport Team
+from fuzzyext._core.vector cimport prefetch
+
+cdef enum:
+    AHEAD = 12
+
+
+cdef inline int look_ahead(const Link* links, Py_ssize_t k, Py_ssize_t count, int* sets) noexcept nogil:
+    if k + AHEAD < count:
+        prefetch(sets + links[k + AHEAD].tail)
+        prefetch(sets + links[k + AHEAD].head)
+    return 0
+
+
+@cython.final
+cdef class Forest:
+    """Takes over the links, which join points numbered below `size`, and keeps its own."""
+
+    def __init__(self, Links links, Py_ssize_t size, call):
+        cdef Team team = Team(call, 20.0 * links.count)
+        cdef Arena scratch = Arena()
+        cdef int* sets = <int*>scratch.take(size, sizeof(int))
+        cdef Py_ssize_t k, kept = 0
+        cdef int a, b, smaller
+        cdef Link link
+        self.arena, self.links, self.size = Arena(), links, size
+        self.members = <Member*>self.arena.take(size, sizeof(Member))
+        links.sort(team)
+        with nogil:
+            separate(sets, size)
+            for k in range(links.count):
+                if k % 65536 == 65535:
+                    team.check(0)
+                look_ahead(links.items, k, links.count, sets)
+                link = links.items[k]
+                a, b = root_of(sets, link.tail), root_of(sets, link.head)
+                if a != b and link.weight < INFINITY:
+                    smaller = unite(sets, a, b)
+                    self.members[smaller] = Member(link.weight, sets[smaller], <int>kept)
+                    links.items[kept] = link
+                    kept += 1
+            for k in range(size):
+                if sets[k] < 0:
+                    self.members[k] = Member(INFINITY, <int>k, -1)
+        links.count = kept
+
+
+def merge_list(Links links, Py_ssize_t size, double top, call):
+    """The fields of `Merges`, with the values top - weight, from links that connect all points."""
+    cdef Team team = Team(call, 20.0 * links.count)
+    cdef Arena scratch = Arena()
+    cdef int* sets = <int*>scratch.take(size, sizeof(int))
+    result = np.empty(size, np.int32), np.empty(size, np.int32), np.empty(size - 1)
+    cdef int[::1] parent = result[0], rank = result[1]
+    cdef double[::1] values = result[2]
+    cdef Py_ssize_t k, left = size - 1
+    cdef int a, b
+    links.sort(team)
+    with nogil:
+        separate(sets, size)
+        parent[0], rank[0] = 0, -1
+        for k in range(links.count):
+            if k % 65536 == 65535:
+                team.check(0)
+            look_ahead(links.items, k, links.count, sets)
+            a, b = root_of(sets, links.items[k].tail), root_of(sets, links.items[k].head)
+            if a != b:
+                # The root of a class is its first point.
+                a, b = min(a, b), max(a, b)
+                left -= 1
+                sets[b], parent[b], rank[b] = a, a, <int>left
+                values[left] = top - links.items[k].weight
+    if left:
+        raise RuntimeError("the links do not connect all points")
+    return result

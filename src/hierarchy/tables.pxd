@@ -1,0 +1,9 @@
+cdef class Table:
+    cdef readonly Py_ssize_t size
+    cdef readonly bint symmetric, concurrent
+
+    # out[k] is the entry in the given row and column columns[k]; for `mirrored`, its mirror image.
+    # The columns ascend, and the entry on the diagonal is of no account.
+    cdef int fetch(
+        self, Py_ssize_t row, const int* columns, Py_ssize_t count, bint mirrored, double* out
+    ) except -1 nogil
