@@ -24,6 +24,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         options = parse(argv)
         with needs_extra("cli"):
             from fuzzyext.cli._run import run
+        # Polars puts in a handler of its own, under which Ctrl-C cannot end a wait for input.
+        signal.signal(signal.SIGINT, signal.getsignal(signal.SIGINT))
         with warnings.catch_warnings():
             warnings.simplefilter("default", UserWarning)
             warnings.showwarning = lambda message, *_, **__: note(f"warning: {message}")

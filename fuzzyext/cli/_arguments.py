@@ -52,7 +52,7 @@ def _add_reading(parser: ArgumentParser) -> None:
     add("--separator", metavar="CHAR", type=character, help="one character, 'tab' or 'space'")
     add("--decimal-mark", metavar="CHAR", choices=(".", ","), help="'.' or ','")
     add("--encoding", metavar="NAME", help="of a text file, such as cp1251")
-    add("--sheet", metavar="NAME", help="of a workbook (default: the first)")
+    add("--sheet", metavar="NAME", help="of a workbook (default: the first with numbers)")
 
 
 def _add_clustering(parser: ArgumentParser) -> None:

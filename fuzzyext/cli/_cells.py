@@ -15,6 +15,7 @@ import polars as pl
 
 from fuzzyext.cli._delimited import grid_of, split
 from fuzzyext.cli._messages import listed, note
+from fuzzyext.cli._numerals import is_number
 
 
 class Cells(NamedTuple):
@@ -35,13 +36,16 @@ def _workbook(data: bytes, options: Namespace) -> Cells:
     with warnings.catch_warnings(action="ignore"):  # about styles and other things never read
         sheets = openpyxl.load_workbook(BytesIO(data), read_only=True, data_only=True).worksheets
         titles = [sheet.title for sheet in sheets]
-        wanted = (options.sheet or titles[0]).casefold()
-        sheet = next((sheet for sheet in sheets if sheet.title.casefold() == wanted), None)
-        if sheet is None:
+        if options.sheet:
+            sheets = [each for each in sheets if each.title.casefold() == options.sheet.casefold()]
+        if not sheets:
             raise ValueError(f"it has no sheet {options.sheet!r}, only {listed(titles)}")
-        sheet.reset_dimensions()  # some programs record wrong ones
-        rows = [["" if cell is None else str(cell) for cell in row] for row in sheet.values]
-    if len(sheets) > 1:
+        for sheet in sheets:
+            sheet.reset_dimensions()  # some programs record wrong ones
+            rows = [["" if cell is None else str(cell) for cell in row] for row in sheet.values]
+            if sum(any(map(is_number, row)) for row in rows) > 1:
+                break
+    if len(titles) > 1:
         note(f"sheet: {sheet.title} (of {listed(titles)})")
     return Cells(grid_of(rows))
 
@@ -75,11 +79,14 @@ def _array(data: bytes, options: Namespace) -> Cells:
 
 
 def _text(data: bytes, options: Namespace) -> Cells:
-    encoding = options.encoding or chardet.detect(
-        data, max_bytes=len(data) + 1, encoding_era=chardet.EncodingEra.MODERN_WEB
-    )["encoding"]  # fmt: skip
+    words = data.translate(None, b'0123456789.,;"')  # numbers would drown the few letters
+    era = chardet.EncodingEra.MODERN_WEB
+    encoding = (
+        options.encoding
+        or chardet.detect(words, max_bytes=len(words) + 1, encoding_era=era)["encoding"]
+    )
     if encoding is None:
-        raise ValueError("it is not a text table, xlsx, Parquet or npy")
+        raise ValueError("it is not xlsx, Parquet, npy or text (if it is text, pass --encoding)")
     if not options.encoding and not encoding.lower().startswith(("ascii", "utf")):
         note(f"encoding: {encoding} (pass --encoding if names look wrong)")
     return Cells(split(data.decode(encoding).removeprefix("\ufeff"), options.separator))

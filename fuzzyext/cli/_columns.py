@@ -18,7 +18,7 @@ _ID_HEADER = re.compile(
     r"(?i:(^|[\W_])id$|^id[\W_]|^unnamed: 0$|^__index_level_\d+__$)|[a-z]I[dD]$"
 )
 _SERIAL_HEADER = re.compile(
-    r"(?i)^[#№]$|^(row|obs|observation|case|sample|subject|patient|item|object|name|key)s?$"
+    r"(?i)^[#№]$|^(row|obs|observation|case|sample|subject|patient|item|object|key)s?$"
     r"|(^|[\W_])(no|nr|num|number|index|idx|code|zip)\.?$"
 )
 
@@ -40,11 +40,12 @@ class Column:
     @cached_property
     def is_numeric(self) -> bool:
         """A few typos do not make a column text: they are to be reported."""
-        if self.cells.dtype != pl.String or self.cells[:_SAMPLE].cast(
-            float, strict=False
-        ).count() == len(self.cells[:_SAMPLE]):
+        if self.header.lower() == "name":
+            return False
+        top = self.cells[:_SAMPLE]
+        if top.dtype != pl.String or not top.cast(pl.Float64, strict=False).has_nulls():
             return True
-        return 2 * sum(map(is_amount, self.sample)) >= len(self.sample) > 0
+        return 3 * sum(map(is_amount, self.sample)) >= len(self.sample) > 0
 
     @cached_property
     def is_distinct(self) -> bool:

@@ -53,23 +53,33 @@ def _fitness(lines: list[str], separator: str) -> tuple[bool, float, float]:
     return width > 1 and equal == len(rows) and numbers > 0, numbers, equal / len(rows)
 
 
-def _tidy_head(lines: list[str], separator: str) -> list[str]:
-    """Empties comments, but for a header written as one, and fills out a header that is one short."""
-    comments = next((i for i, line in enumerate(lines) if not re.match(r"#(\s|$)|#*$", line)), 0)
-    bare = [line.lstrip("# ") for line in lines[:comments]] + lines[comments:]
-    rows = _sample(bare, separator)
-    width = max(map(len, rows[comments:]), default=0)
-    for i in range(comments):
-        if i < comments - 1 or len(rows[i]) != width or any(map(is_number, rows[i])):
-            bare[i], rows[i] = "", []
-    # R writes no header over its row names.
-    widths = [(i, len(row)) for i, row in enumerate(rows) if row]
-    full = next((at for at, (_, cells) in enumerate(widths) if cells == width), 0)
-    if full and widths[full - 1][1] == width - 1 and {w for _, w in widths[full:]} == {width}:
-        header = widths[full - 1][0]
-        if not any(map(is_number, rows[header])) or bare[header].startswith('"'):
-            bare[header] = f'""{separator}{bare[header]}'
-    return bare
+def _without_comments(lines: list[str], separator: str) -> list[str]:
+    """Empties the leading comments, but for a header written as the last of them."""
+    count = next((i for i, line in enumerate(lines) if not re.match(r"#(\s|#*$)", line)), 0)
+    if not count:
+        return lines
+    last = lines[count - 1].lstrip("# ")
+    cells, below = _sample([last, lines[count]], separator)
+    is_header = len(cells) == len(below) and any(map(is_number, below)) > any(map(is_number, cells))
+    return [""] * (count - 1) + [last if is_header else ""] + lines[count:]
+
+
+def _with_corner(lines: list[str], separator: str) -> list[str]:
+    """Fills out a header that, as R writes it, has no cell over the names."""
+    rows = _sample(lines, separator)
+    widths = {
+        at: max(i + 1 for i, cell in enumerate(row) if cell)
+        for at, row in enumerate(rows)
+        if any(row) and not lines[at].startswith("```")
+    }
+    for at, width in widths.items():
+        below = [other for place, other in widths.items() if place > at]
+        triangle = below == list(range(2, len(below) + 2))
+        # Among commas, a bare header that is one short more likely means decimal commas.
+        is_text = lines[at][0] == '"' or not (separator == "," or any(map(is_number, rows[at])))
+        if is_text and (set(below) == {width + 1} or (triangle and len(below) == width)):
+            return [*lines[:at], f'""{separator}{lines[at]}', *lines[at + 1 :]]
+    return lines
 
 
 def split(text: str, separator: str | None) -> pl.DataFrame:
@@ -80,7 +90,7 @@ def split(text: str, separator: str | None) -> pl.DataFrame:
     if declared := re.fullmatch(r"sep=(.)", head[0]):  # Excel's own hint
         head[0], separator = "", separator or declared[1]
     separator = separator or max(_SEPARATORS, key=lambda mark: _fitness(head, mark))
-    head = _tidy_head(head, separator)
+    head = _with_corner(_without_comments(head, separator), separator)
     width = max(map(len, _sample(head, separator)))
     text = "\n".join([separator.join(map(str, range(width))), *head, rest])
     if separator == " ":
@@ -89,4 +99,5 @@ def split(text: str, separator: str | None) -> pl.DataFrame:
     if '"' not in text or f'{separator} "' not in text:
         with suppress(pl.exceptions.PolarsError):
             return pl.read_csv(text.encode(), separator=separator, infer_schema=False)
-    return grid_of(_rows(text.partition("\n")[2], separator, strict=True))
+    text = re.sub(f'" +(?=[{re.escape(separator)}\n])', '"', text.partition("\n")[2])
+    return grid_of(_rows(text, separator, strict=True))

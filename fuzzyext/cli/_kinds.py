@@ -15,50 +15,64 @@ from fuzzyext.cli._table import Table, numbered
 _NOISE = 1e-5
 
 
-def _names_columns_as_rows(table: Table) -> bool:
+def _rows_named_by_columns(table: Table) -> list[int]:
+    """The row that each column is named after, if every column is named after another row."""
     n, width = table.values.shape
-    return n == width and sorted(table.names.to_list(), key=str) == sorted(table.features)
+    if table.names.dtype == pl.String and n <= 2 * width:
+        for fold in str, str.casefold:
+            row_of = {fold(name): row for row, name in enumerate(table.names)}
+            rows = [row_of.get(fold(feature), -1) for feature in table.features]
+            if len(set(rows) - {-1}) == width:
+                return rows
+    return []
 
 
-def _detect(table: Table) -> str:
+def _doubt(what: str) -> ValueError:
+    return ValueError(
+        f"the table may hold {what}: pass --as observations, --as distances or --as relation"
+    )
+
+
+def _detect(table: Table, named: bool) -> str:
     values = table.values
     n, width = values.shape
-    doubt = None
-    if table.features == ["1"] and n >= 6 and values.min() >= 0:
+    if table.features == ["1"] and n >= 6 and values.min() > 0:
         count = objects_in(values[:, 0])
         if count * (count - 1) // 2 == n:
-            doubt = f"one feature, or the condensed distances of {count} objects"
-    elif n == width > 1:
-        named, noise = _names_columns_as_rows(table), _NOISE * np.abs(values).max()
-        symmetric = n > 2 and np.abs(values - values.T).max() <= noise
-        zeros = np.abs(values.diagonal()).max() <= noise and values.min() >= -noise
-        ones = np.abs(values.diagonal() - 1).max() <= _NOISE and values.max() <= 1 + _NOISE
-        if (zeros or ones) and (named or symmetric):
-            note(
-                f"read as: {'distances' if zeros else 'a relation'} (square, with {int(ones)} on the diagonal)"
-            )
-            return "distances" if zeros else "relation"
-        if named or symmetric or ((zeros or ones) and n > 2):
-            doubt = "observations, or a matrix that compares the objects"
-    if doubt:
-        raise ValueError(
-            f"the table may hold {doubt}: pass --as observations, --as distances or --as relation"
-        )
+            raise _doubt(f"one feature, or the condensed distances of {count} objects")
+    if n != width and width > 2 and named:
+        raise _doubt(f"a matrix that lacks {n - width} of its {n} columns")
+    if n != width or (n < 3 and not named):
+        return "observations"
+    noise = _NOISE * np.abs(values).max()
+    zeros = np.abs(values.diagonal()).max() <= noise and values.min() >= -noise
+    ones = np.abs(values.diagonal() - 1).max() <= _NOISE and values.max() <= 1 + _NOISE
+    if (zeros or ones) and (named or np.abs(values - values.T).max() <= noise):
+        note(f"read as: {'distances' if zeros else 'a relation'} (its diagonal is all {int(ones)})")
+        return "distances" if zeros else "relation"
+    # A symmetric matrix has the same sums both ways, in whatever order its columns stand.
+    balanced = np.abs(np.sort(values.sum(axis=0)) - np.sort(values.sum(axis=1))).max() <= noise
+    if named or zeros or ones or balanced:
+        raise _doubt("observations, or a matrix that compares the objects")
     return "observations"
 
 
 def classify(table: Table, options: Namespace) -> tuple[str, Table]:
     """The kind of a table, and the table with a matrix's columns in the order of its rows."""
-    if options.kind != "observations" and _names_columns_as_rows(table):
-        names = table.names.to_list()
-        if names != table.features:
-            place = {feature: i for i, feature in enumerate(table.features)}
-            table = Table(table.values[:, [place[name] for name in names]], table.names, names)
-    kind = options.kind or _detect(table)
+    rows = [] if options.kind == "observations" else _rows_named_by_columns(table)
+    if rows != sorted(rows):
+        order = np.argsort(rows)
+        table = Table(table.values[:, order], table.names, [table.features[i] for i in order])
+    kind = options.kind or _detect(table, bool(rows))
     n, width = table.values.shape
     if kind == "distances" and width == 1 < n:
         return kind, _from_condensed(table)
-    if kind != "observations" and n == width and table.names.dtype.is_integer() and table.features[0] != "1":
+    if (
+        kind != "observations"
+        and n == width
+        and table.names.dtype.is_integer()
+        and table.features[0] != "1"
+    ):
         note("names: those of the columns")
         table = table._replace(names=pl.Series("object", table.features))
     return kind, table

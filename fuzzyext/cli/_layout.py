@@ -40,18 +40,30 @@ def _run_of(cells: list[str]) -> list[int]:
     return values if fits else []
 
 
+def _is_matrix(rows: list[list[str]]) -> bool:
+    """Whether rows could begin a square with 0 or 1 all along its diagonal."""
+    width = max(map(len, rows), default=0)
+    if len(rows) < 3 or not (len(rows) == width or _SAMPLE_ROWS - 10 < len(rows) < width):
+        return False
+    diagonal = " ".join(row[i] if i < len(row) else "" for i, row in enumerate(rows))
+    return bool(re.fullmatch(r"([01])(?:[.,]0*)?(?: \1(?:[.,]0*)?)*", diagonal))
+
+
 def _is_numbered_header(row: Row, below: list[Row], numeric: list[int], number: int) -> bool:
     """Whether a first row with numbers in it is a header, as in `country,1990,2000`."""
     if row[0] is None and all(other[0] for other in below) and all(row[c] for c in numeric if c):
         return True  # an empty corner over the names
-    cells, others = _amounts(row, numeric), [_amounts(other, numeric) for other in below]
+    labelled = [c for c in numeric if _amounts(row, [c])]
+    cells, others = _amounts(row, labelled), [_amounts(other, labelled) for other in below]
+    if _is_matrix([cells, *others]):
+        return False
+    if _is_matrix(others) and len(set(cells)) == len(cells):
+        return True
     run = _run_of(cells)
     if not run or not others or any(map(_run_of, others)):
         return False
     fractions = all(re.search("[.,]", cell) for other in others for cell in other)
     years = run[0] in _YEARS and not any(_run_of([cell]) for other in others for cell in other)
-    if len(below) == len(numeric) - 1 and run[0] == 0 and not fractions:
-        return False  # the first row of a distance matrix
     if (fractions and len(run) > 1) or (years and len(numeric) > 1):
         return True
     if len(run) < 3:

@@ -82,7 +82,7 @@ def run(options: Namespace) -> None:
         analysis = Analysis(table.values, kind, options)
         hierarchy = analysis.hierarchy
         if options.plot or options.save or hierarchy.n_objects <= FEW_OBJECTS:
-            hierarchy = hierarchy.with_names(table.names.to_numpy())
+            hierarchy = hierarchy.with_names(table.names.to_list())
 
         suffix = _suffix(options.output)
         form = options.format or (suffix if suffix in ("csv", "json") else None)

@@ -49,11 +49,14 @@ def _find_decimal_mark(features: list[Column]) -> str:
 def _refuse_long_rows(sheet: Sheet) -> None:
     """A cell beyond the table's edge means that those before it are in the wrong columns."""
     edge = max((i + 1 for i, header in enumerate(sheet.headers) if header), default=0)
+    if not edge and sheet.body.height > sheet.body.width:  # else it may be half of a matrix
+        filled = (2 * cells.count() >= len(cells) for cells in sheet.body)
+        edge = max((i + 1 for i, mostly in enumerate(filled) if mostly), default=0)
     for cells in sheet.body.get_columns()[edge:] if edge else ():
         if cells.cast(pl.Float64, strict=False).count():
             at = cells.is_not_null().arg_max() or 0
             raise ValueError(
-                f"row {sheet.rows[at]} has {cells[at]!r} beyond the last header: "
+                f"row {sheet.rows[at]} has {cells[at]!r} beyond the last column: "
                 "is there a separator inside a name or a number?"
             )
 
@@ -73,6 +76,8 @@ def _refuse_cell(
     remedy = f"correct it, or pass --skip {row} or --exclude {column.place + 1}"
     if at == 0 and not any(sheet.headers):
         remedy += ", or --header if that row is one"
+    if column.place == 0 and names is None and not is_missing(str(cell)):
+        remedy += ", or --names 1 if that column holds names"
     where = f"column {column.header!r}" if column.header else str(column)
     raise ValueError(f"row {row}{name}, {where}: {fault}{more}; {remedy}")
 

@@ -66,11 +66,9 @@ class Hierarchy:
 
     def with_names(self, names: Iterable[Any]) -> "Hierarchy":
         """The same hierarchy with these names for its objects, such as a column of a frame."""
-        array = names.copy() if type(names) is np.ndarray else np.fromiter(names, object)
-        if array.shape != (self.n_objects,):
-            raise ValueError(
-                f"there are {self.n_objects} objects, but names has shape {array.shape}"
-            )
+        array = np.fromiter(names, object)
+        if len(array) != self.n_objects:
+            raise ValueError(f"there are {self.n_objects} objects, but {len(array)} names")
         return Hierarchy(self._merges, array)
 
     @property

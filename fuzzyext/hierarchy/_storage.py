@@ -1,8 +1,8 @@
 """The saved file: an uncompressed NumPy .npz archive without pickle. docs/guide.md describes it."""
 
 import json
+from datetime import date, datetime
 from io import BytesIO
-from numbers import Real
 from pathlib import Path
 from typing import Any, BinaryIO
 from zipfile import ZIP_STORED, ZipFile
@@ -17,18 +17,26 @@ VERSION = 1
 _VERSION_KEY = "fuzzyext_hierarchy"
 
 
-def _plain(name: object) -> object:
+def _to_json(name: object) -> object:
     """What stands in the file for a name that JSON has no type for."""
-    is_number = isinstance(name, np.generic) and isinstance(name, Real | np.bool_)
-    return np.asarray(name).item() if is_number else str(name)
+    if isinstance(name, np.generic) and name.dtype.kind in "biuf":
+        return name.item()
+    if isinstance(name, date) and name == name:  # pandas' missing time is unequal to itself
+        return {"datetime" if isinstance(name, datetime) else "date": name.isoformat()}
+    return str(name)
 
 
-def _with_tuples(name: object) -> object:
-    return tuple(map(_with_tuples, name)) if isinstance(name, list) else name
+def _from_json(name: object) -> object:
+    if isinstance(name, list):
+        return tuple(map(_from_json, name))
+    if isinstance(name, dict):
+        ((kind, text),) = name.items()
+        return {"datetime": datetime, "date": date}[kind].fromisoformat(text)
+    return name
 
 
 def write(file: BinaryIO, merges: Merges, names: NDArray[Any] | None) -> None:
-    text = json.dumps(None if names is None else names.tolist(), default=_plain)
+    text = json.dumps(None if names is None else names.tolist(), default=_to_json)
     arrays: dict[str, Any] = {
         _VERSION_KEY: np.array([VERSION], np.int32),
         "parent": merges.parent,
@@ -83,7 +91,7 @@ def _parse(archive: ZipFile) -> tuple[Merges, NDArray[Any] | None]:
         return merges, None
     n = len(merges.parent)
     _require(isinstance(names, list) and len(names) == n, "there is not one name for each object")
-    return merges, np.fromiter(map(_with_tuples, names), object, n)
+    return merges, np.fromiter(map(_from_json, names), object, n)
 
 
 def read(path: FilePath) -> tuple[Merges, NDArray[Any] | None]:

@@ -1,0 +1,95 @@
+"""From a table to an answer: the estimator, the command, and the views of a hierarchy."""
+
+import copy
+import subprocess
+import sys
+from functools import partial
+from io import BytesIO
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import pandas as pd
+import polars as pl
+from harness import Case, points
+from lumbermark import Lumbermark
+from matplotlib import pyplot
+from scipy.cluster.hierarchy import dendrogram, fcluster
+from sklearn.neighbors import KNeighborsClassifier
+
+import fuzzyext as fx
+from fuzzyext.sklearn import FuzzyEquivalenceClustering
+
+
+def fresh(hierarchy, method, *arguments, **options):
+    """A call on a copy, which has kept nothing from earlier calls."""
+    return lambda: getattr(copy.copy(hierarchy), method)(*arguments, **options)
+
+
+def rendered(draw):
+    def render():
+        draw()
+        pyplot.savefig(BytesIO(), format="png")
+        pyplot.close()
+
+    return render
+
+
+def by_pandas(source, target):
+    labels = fx.cluster(pd.read_csv(source)).cut(n_clusters=20)
+    pd.DataFrame({"class": labels}).to_csv(target)
+
+
+def estimator_cases(X, size, goal):
+    alone = {"`cluster` alone": partial(fx.cluster, X)}
+    for name, options in ("suggested level", {}), ("20 classes", {"n_clusters": 20}):
+        fit = partial(FuzzyEquivalenceClustering(**options).fit, X)
+        yield Case(f"estimator {size}, {name}", fit, alone, goal)
+    cure = FuzzyEquivalenceClustering(20, min_size="auto", small="nearest").fit(X)
+    yield Case(f"estimator {size}, auto and nearest", partial(cure.fit, X), alone, goal)
+    peers = {"Lumbermark": partial(Lumbermark(20).fit, X)}
+    yield Case(f"estimator {size}, auto and nearest, beside a peer", partial(cure.fit, X), peers)
+    new = X + np.random.default_rng(0).normal(0, 0.1, X.shape)
+    peers = {
+        "scikit-learn 1-NN": lambda: (
+            KNeighborsClassifier(1, n_jobs=-1).fit(X, cure.labels_).predict(new)
+        )
+    }
+    yield Case(f"`predict` {size}", partial(cure.predict, new), peers)
+
+
+def view_cases(X, size, folder):
+    h = fx.cluster(X)
+    tree = h.to_linkage()
+    peers = {"`fcluster`": partial(fcluster, tree, 20, "maxclust")}
+    yield Case(f"`cut` {size}, by count", fresh(h, "cut", n_clusters=20), peers)
+    yield Case(f"`cut` {size}, auto", fresh(h, "cut", n_clusters=20, min_size="auto"), peers)
+    yield Case(f"`suggest` {size}, by gap", fresh(h, "suggest"))
+    yield Case(f"`suggest` {size}, by F", fresh(h, "suggest", "f", X))
+    peers = {"`dendrogram`, truncated": rendered(partial(dendrogram, tree, 50, "lastp"))}
+    yield Case(f"`plot` {size}", rendered(fresh(h, "plot")), peers)
+    for method in "plot_counts", "plot_relation":
+        yield Case(f"`{method}` {size}", rendered(fresh(h, method)))
+    h.save(folder / "saved")
+    yield Case(f"`save` {size}", partial(h.save, folder / "saved"))
+    yield Case(f"`load` {size}", partial(fx.Hierarchy.load, folder / "saved"))
+
+
+def command_case(X, size, folder):
+    """Our side pays for starting Python and for its imports; the peer's does not."""
+    source, target = folder / "in.csv", folder / "out.csv"
+    pl.DataFrame(X, ["x", "y"]).write_csv(source)
+    command = [sys.executable, "-m", "fuzzyext", source, "--clusters", "20", "-o", target]
+    peers = {"`read_csv`, `cluster`, `to_csv`": partial(by_pandas, source, target)}
+    ours = partial(subprocess.run, command, check=True, capture_output=True)
+    return Case(f"command {size}", ours, peers, 1 / 1.3)
+
+
+def cases():
+    pyplot.switch_backend("agg")
+    with TemporaryDirectory() as name:
+        for n, goal in (1000, None), (1_000_000, 1 / 1.2):
+            X, size = points("clustered", n, 2), f"{n:,} x 2"
+            yield from estimator_cases(X, size, goal)
+            yield from view_cases(X, size, Path(name))
+        yield command_case(X, size, Path(name))

@@ -1,0 +1,186 @@
+"""The command gives what the library gives, and fails cleanly."""
+
+import csv
+import json
+import os
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from scipy.cluster.hierarchy import fcluster, linkage
+
+import fuzzyext as fx
+from fuzzyext.cli import main
+from fuzzyext.sklearn import FuzzyEquivalenceClustering
+
+IRIS = Path(__file__).parent.parent / "examples" / "iris.csv"
+FLOWERS = pd.read_csv(IRIS, index_col=0)
+COMMAND = [sys.executable, "-m", "fuzzyext"]
+
+
+@pytest.fixture
+def run(capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("line.csv").write_text("name,x\na,0\nb,1\nc,3\n")
+
+    def run(file, arguments="", status=0):
+        assert main([str(file), *arguments.split()]) == status
+        out, errors = capsys.readouterr()
+        return errors.splitlines()[-1] if status else out
+
+    return run
+
+
+def labels(output):
+    return [int(row[-1]) for row in list(csv.reader(output.splitlines()))[1:]]
+
+
+def test_a_small_table_shows_every_level_with_members(backend, run):
+    assert run("line.csv").splitlines()[1:] == [
+        "  alpha  classes  members",
+        "  0            1  {a, b, c}",
+        "* 0.5          2  {a, b} {c}",
+        "  1            3  {a} {b} {c}",
+    ]
+    assert run("line.csv", "--alpha 0,5") == "name,class\na,0\nb,0\nc,1\n"
+    assert json.loads(run("line.csv", "--suggest --format json"))[2] == {"name": "c", "class": 1}
+
+
+def test_a_printed_level_gives_its_classes(run):
+    for line in run(IRIS).splitlines()[2:7]:
+        alpha, classes = line[1:].split()[:2]
+        assert max(labels(run(IRIS, f"--alpha {alpha}"))) + 1 == int(classes)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "build"),
+    [
+        ("", fx.cluster),
+        ("--method Global --decimals 2", lambda X: fx.cluster(X, method="global", decimals=2)),
+        ("--metric minkowski --p 3", lambda X: fx.cluster(X, metric="minkowski", p=3)),
+        ("--scale zscore --transpose", lambda X: fx.cluster(X.T, scale="zscore")),
+        ("--similarity max-min", lambda X: fx.cluster_relation(fx.similarity(X, "max-min"))),
+        (
+            "--similarity linear --c 0.1 --metric cityblock",
+            lambda X: fx.cluster_relation(fx.similarity(X, "linear", c=0.1, metric="cityblock")),
+        ),
+    ],
+)
+def test_levels_are_the_librarys(run, arguments, build):
+    run(IRIS, f"{arguments} -o levels.csv")
+    table, h = pl.read_csv("levels.csv"), build(FLOWERS)
+    np.testing.assert_array_equal(table["alpha"], h.levels)
+    np.testing.assert_array_equal(table["classes"], h.n_clusters)
+    assert table.filter("suggested")["alpha"].to_list() == [h.suggest()]
+
+
+def test_cuts_are_the_librarys(backend, run):
+    cure = FuzzyEquivalenceClustering(3, min_size="auto", small="nearest").fit(FLOWERS)
+    output = run(IRIS, "--clusters 3 --min-size auto --small nearest")
+    assert labels(output) == cure.labels_.tolist()
+    h = cure.hierarchy_
+    by_f = h.cut(h.suggest("f", FLOWERS, min_size=4, max_clusters=5), min_size=4)
+    assert labels(run(IRIS, "--suggest f --min-size 4 --max-clusters 5")) == by_f.tolist()
+
+
+def test_small_classes_of_a_relation_follow_their_strongest_link(run):
+    relation = np.eye(5)
+    relation[0, 1] = relation[1, 0] = relation[2, 3] = relation[3, 2] = 0.9
+    relation[4, 1], relation[4, 3] = 0.2, 0.3
+    np.save("r.npy", relation)
+    output = run("r.npy", "--as relation --alpha 0.9 --min-size 2 --small nearest")
+    assert labels(output) == [0, 0, 1, 1, 1]
+
+
+def test_linkage(backend, run, rng):
+    X = rng.normal(size=(20, 2))
+    np.save("x.npy", X)
+    tree = linkage(X, "ward")
+    by_count, by_height = fcluster(tree, 4, "maxclust"), fcluster(tree, tree[-1, 2] / 4, "distance")
+    for cut, expected in ("--clusters 4", by_count), ("--alpha 0.75", by_height):
+        assert labels(run("x.npy", f"--linkage ward {cut}")) == pd.factorize(expected)[0].tolist()
+    np.save("x.npy", [[0, 0], [1, 0], [0.5, 0.9]])  # the second merge is the lower
+    assert labels(run("x.npy", "--linkage centroid --clusters 2")) == [0, 0, 1]
+
+
+def test_names_stay_text(run):
+    names = ["=1+1", "@a", "-x", "-5", 'a,"b"', "$x$"]
+    pd.DataFrame({"=h": names, "x": np.arange(6) ** 2}).to_csv("names.csv", index=False)
+    output = run("names.csv", "--alpha 1 --plot tree.svg --save h.npz")
+    written = [row[0] for row in csv.reader(output.splitlines())]
+    assert written == ["'=h", "'=1+1", "'@a", "'-x", "-5", 'a,"b"', "$x$"]
+    assert [row["name"] for row in json.loads(run("names.csv", "--alpha 1 --format json"))] == names
+    assert fx.Hierarchy.load("h.npz").classes(0) == [names]
+    assert "<!-- $x$ -->" in Path("tree.svg").read_text()
+
+
+@pytest.mark.parametrize("kind", ["counts", "relation"])
+def test_other_pictures(run, kind):
+    run("line.csv", f"--plot p.PNG --plot-kind {kind}")
+    assert Path("p.PNG").read_bytes().startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("--clusters 4", "--clusters must be a whole number from 1 to 3; got 4"),
+        ("--alpha nan", "--alpha must be a number from 0 to 1"),
+        ("--metric cosine", "object 'a' of the table is all zeros"),
+        ("--as relation", "the table must be a square matrix"),
+        ("--as relation --scale max", "--scale does not apply"),
+        ("--plot missing/p.png", "missing/p.png: No such file or directory"),
+        ("--plot p.doc", "must end in one of .png"),
+        ("--save line.csv", "would overwrite line.csv, which is the input"),
+        ("--save old.csv", "would overwrite old.csv, which is --output"),
+    ],
+)
+def test_a_failure_is_one_line_and_changes_no_file(run, arguments, message):
+    Path("old.csv").write_text("old")
+    last = run("line.csv", f"-o old.csv {arguments}", status=1)
+    assert last.startswith("fuzzyext: error: ")
+    assert message in last
+    assert Path("old.csv").read_text() == "old"
+    assert sorted(os.listdir()) == ["line.csv", "old.csv"]
+
+
+def test_a_usage_error_is_one_line(capsys):
+    with pytest.raises(SystemExit, match="2"):
+        main(["x.csv", "--alpha", "1", "--clusters", "2"])
+    assert capsys.readouterr().err.count("\n") == 1
+
+
+def test_standard_input_and_a_tie_in_an_ascii_locale():
+    done = subprocess.run(
+        [*COMMAND, "-", "--clusters", "2", "--method", "global"],
+        input="é,0\nb,1\nc,2\n".encode(),
+        capture_output=True,
+        env=os.environ | {"PYTHONIOENCODING": "ascii"},
+    )
+    assert done.stdout.decode() == "object,class\né,0\nb,1\nc,2\n"
+    assert b"warning: asked for 2 classes but got 3" in done.stderr
+
+
+@pytest.mark.skipif(os.name != "posix", reason="signals and pipes")
+class TestQuietEnds:
+    def test_closed_pipe(self):
+        reader, writer = os.pipe()
+        os.close(reader)
+        done = subprocess.run([*COMMAND, IRIS], stdout=writer, stderr=subprocess.PIPE, text=True)
+        os.close(writer)
+        assert done.returncode == 141
+        assert [line.split(":")[0] for line in done.stderr.splitlines()] == ["names", "features"]
+
+    def test_ctrl_c(self, tmp_path):
+        os.mkfifo(tmp_path / "in")
+        command = [*COMMAND, tmp_path / "in", "-o", tmp_path / "out.csv"]
+        with subprocess.Popen(command, stderr=subprocess.PIPE) as process:
+            with open(tmp_path / "in", "w"):  # returns once the command is reading
+                process.send_signal(signal.SIGINT)
+                assert process.wait(10) == 130
+            assert process.stderr.read() == b""
+        assert os.listdir(tmp_path) == ["in"]

@@ -1,0 +1,227 @@
+"""Tables as people save them give the clean table, or a message that names the cause."""
+
+import gzip
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+
+from fuzzyext.cli._arguments import parse
+from fuzzyext.cli._kinds import classify
+from fuzzyext.cli._table import read_table
+
+NAMES = ["Gabès", "Sidi Bouzid", "Béja", "Médenine"]
+VALUES = [[1.5, 1200], [-2.25, 30], [7, 4500.5], [0.5, 12]]
+CLEAN = "town,x,y\nGabès,1.5,1200\nSidi Bouzid,-2.25,30\nBéja,7,4500.5\nMédenine,0.5,12\n"
+EUROPEAN = CLEAN.replace(",", ";").replace(".", ",")
+ALIGNED = CLEAN.replace("Sidi Bouzid", '"Sidi Bouzid"').replace(",", " \t ")
+FRAME = pd.DataFrame(VALUES, pd.Index(NAMES, name="town"), ["x", "y"])
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "table"
+
+
+@pytest.fixture
+def read(path):
+    def read(content, *arguments):
+        if content is not None:
+            path.write_bytes(content.encode() if isinstance(content, str) else content)
+        options = parse([str(path), *arguments])
+        kind, table = classify(read_table(options), options)
+        return kind, table.names.to_list(), table.values.tolist()
+
+    return read
+
+
+FORMS = {
+    "clean": CLEAN,
+    "tabs": CLEAN.replace(",", "\t"),
+    "bars": CLEAN.replace(",", " | "),
+    "aligned": ALIGNED,
+    "header one short": ALIGNED.removeprefix("town"),
+    "header as a comment": "# made in 2020\n# " + ALIGNED,
+    "no header": CLEAN.partition("\n")[2],
+    "decimal commas": EUROPEAN,
+    "quoted decimal commas": '"' + EUROPEAN.replace(";", '","').replace("\n", '"\n"')[:-1],
+    "thousands points": EUROPEAN.replace("1200", "1.200").replace("4500", "4.500"),
+    "thousands commas": CLEAN.replace("1200", '"1,200"'),
+    "thousands spaces": EUROPEAN.replace("4500", "4\xa0500"),
+    "typographic minus": CLEAN.replace("-", "−"),
+    "blanks after commas": CLEAN.replace("Sidi Bouzid", '"Sidi Bouzid"').replace(",", ", "),
+    "byte-order mark": CLEAN.encode("utf-8-sig"),
+    "UTF-16": CLEAN.replace(",", "\t").encode("utf-16"),
+    "Latin-1": EUROPEAN.encode("latin-1"),
+    "gzip": gzip.compress(CLEAN.encode()),
+    "Windows line ends": CLEAN.replace("\n", "\r\n"),
+    "old Mac line ends": CLEAN.replace("\n", "\r"),
+    "empty rows": "\n" + CLEAN.replace("\n", "\n,,\n  \n"),
+    "empty columns": "".join(f",{line},\n" for line in CLEAN.splitlines()),
+    "title": "Towns of 2020, by rain, and by sun\n\n" + CLEAN,
+    "title over aligned columns": "Rain and sun in four towns of the south\n" + ALIGNED,
+    "two header rows": ",weather,\n" + CLEAN,
+    "separator hint": "sep=;\n" + EUROPEAN,
+    "trailing separators": EUROPEAN.replace("\n", ";\n").replace("y;", "y"),
+    "code fence": f"```csv\n{CLEAN}```\n",
+    "totals": CLEAN + "Total,6.75,5742.5\n",
+    "years as headers": CLEAN.replace("x,y", "1990,2005"),
+    "a year among headers": CLEAN.replace("x,y", "area,2005"),
+    "numbers under an empty corner": CLEAN.replace("town,x,y", ",17,4"),
+    "row numbers": FRAME.reset_index().to_csv(),
+    "IDs": FRAME.assign(StationID=[7, 3, 3, 90]).to_csv(),
+    "names last": FRAME.assign(coast=["y", "n", "n", "y"], name=NAMES).to_csv(index=False),
+    "dates": FRAME.assign(day=["01.02.2020", "2020-01-02", "1/2/20", "2 May"]).to_csv(),
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_text_forms(read, form):
+    assert read(FORMS[form]) == ("observations", NAMES, VALUES)
+
+
+def test_workbook(read, path, capsys):
+    with path.open("wb") as file, pd.ExcelWriter(file, engine="openpyxl") as book:
+        pd.DataFrame(["About"]).to_excel(book, sheet_name="Cover", header=False, index=False)
+        FRAME.to_excel(book, sheet_name="Data", startrow=2, startcol=1)
+        FRAME[:2].to_excel(book, sheet_name="Part")
+    assert read(None) == ("observations", NAMES, VALUES)
+    assert "sheet: Data (of Cover, Data, Part)" in capsys.readouterr().err
+    assert read(None, "--sheet", "part")[1] == NAMES[:2]
+
+
+def test_parquet(read, path):
+    FRAME.to_parquet(path)
+    assert read(None) == ("observations", NAMES, VALUES)
+    pl.DataFrame({"doc_id": [9, 4, 5, 1], "embedding": VALUES}, strict=False).write_parquet(path)
+    assert read(None) == ("observations", ["9", "4", "5", "1"], VALUES)
+
+
+def test_npy(read, path):
+    with path.open("wb") as file:
+        np.save(file, np.array(VALUES, ">f4", order="F"))
+    assert read(None) == ("observations", [1, 2, 3, 4], VALUES)
+
+
+def test_a_long_file_with_late_surprises(read):
+    lines = [f"p{i},{i % 7}.5,{i % 3}" for i in range(3000)]
+    lines[2500:2502] = '"two\nlines",1,2', '5" disk é,3,4'
+    _, names, values = read("\n".join(lines))
+    assert len(names) == 3000
+    assert names[2500:2502] == ["two\nlines", '5" disk é']
+    assert values[2501] == [3, 4]
+    with pytest.raises(ValueError, match=r"row 3001 has '9' beyond"):
+        read("\n".join([*lines, "q,1,5,9"]))
+
+
+@pytest.mark.parametrize(
+    ("content", "names", "values"),
+    [
+        ("x\n1,5\n2,25\n", [1, 2], [[1.5], [2.25]]),
+        ("1,5\n2,25\n7,3\n", [1, 2, 3], [[1, 5], [2, 25], [7, 3]]),
+        ("1,5 2,5\n3,5 4\n1 1\n", [1, 2, 3], [[1.5, 2.5], [3.5, 4], [1, 1]]),
+        ("0,1\n0.5,2.5\n", [1], [[0.5, 2.5]]),
+        ("0,1\n3,4\n9,9\n", [1, 2, 3], [[0, 1], [3, 4], [9, 9]]),
+        ("name,x\nNA,1\n007,2\n", ["NA", "007"], [[1], [2]]),
+        ("zip,x\n01234,1\n98765,2\n", ["01234", "98765"], [[1], [2]]),
+        ("1 9\n2 9\n3 8\n4 1\n5 0\n", list("12345"), [[9], [9], [8], [1], [0]]),
+        ("1\n2\n3\n4\n5\n", [1, 2, 3, 4, 5], [[1], [2], [3], [4], [5]]),
+        ("firm,x\nBP,1\nShell,2\nTotal,9\n", ["BP", "Shell", "Total"], [[1], [2], [9]]),
+        ("tag,x\n# a,1\n#b,2\n", ["# a", "#b"], [[1], [2]]),
+        ("#,x\n5,1\n2,2\n", ["5", "2"], [[1], [2]]),
+    ],
+)
+def test_close_calls(read, content, names, values):
+    assert read(content) == ("observations", names, values)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (CLEAN.replace("4500.5", "45O0"), r"row 4 \(Béja\), column 'y': '45O0' is not a finite"),
+        ("\n\n" + CLEAN.replace(",7,", ",NA,"), r"row 6 \(Béja\), column 'x': NA is a missing"),
+        (CLEAN.replace(",30", ""), r"row 3 \(Sidi Bouzid\), column 'y': the cell is empty"),
+        (CLEAN.replace(",7,", ",inf,"), "'inf' is not a finite"),
+        (CLEAN.replace("1.5,1200", "NA,NA"), r"row 2 \(Gabès\)"),
+        (CLEAN.replace("1.5,1200", "l.5,l200"), r"row 2 \(Gabès\)"),
+        (CLEAN.replace("y\n", "y\n,cm,kg\n"), "row 2, column 'x': 'cm'.*--skip 2"),
+        (CLEAN.replace("1.5", "1,5"), "row 2 has '1200' beyond the last column"),
+        (CLEAN.replace("Béja", '"Béja'), "row 4 has a stray quotation mark"),
+        (EUROPEAN.replace("0,5;", "0.5;"), "'0.5' is not a finite"),
+        ("a,x\np,1,5\nq,2,25\n", "row 2 has '5' beyond the last column"),
+        ("1.x,2\n3,4\n5,6\n", "row 1, column 1: '1.x'.*--header"),
+        ("a,x,y\np,1,2\nq,3,two\nr,5,three\n", "row 3 .*'two'"),
+        ("a,x,y\np,1,5%\nq,2,7%\n", "'5%' is not a finite"),
+        ("a;x\np;1,200\nq;30\n", "'1,200' may have a decimal comma"),
+        ("a;x\np;1.201\nq;1,202\nr;0.5\n", "'1,202' is not a finite"),
+        ("nm,400,410,420,430\np,1,7,2,2\nq,5,5,1,0\n", "--header or --no-header"),
+        ("a,b\nx,y\n", "no column of numbers"),
+        ("a,b\n", "no rows"),
+        ("", "no rows"),
+        (b"PK\x03\x04 broken", "cannot read"),
+        (bytes(range(256)), "not xlsx, Parquet, npy or text"),
+        ("0,1,2\n5,0,3\n2,9,0\n", "--as distances"),
+        ("4,1,2\n1,5,3\n2,3,6\n", "--as distances"),
+        (",a,b\na,3,1\nb,2,7\n", "--as distances"),
+        (",a,b,c\na,0,1,2\nb,1,0,3\nc,2,3,0\nd,4,5,6\n", "lacks 1 of its 4 columns"),
+        ("1\n4\n2\n8\n5\n7\n", "condensed distances of 4"),
+    ],
+)
+def test_refusals(read, content, message):
+    with pytest.raises(ValueError, match=message):
+        read(content)
+
+
+DISTANCES = [[0, 1, 2], [1, 0, 3], [2, 3, 0]]
+
+
+@pytest.mark.parametrize(
+    ("content", "names"),
+    [
+        ("0,1,2\n1,0,3\n2,3,0\n", [1, 2, 3]),
+        ("a,b,c\n0,1,2\n1,0,3\n2,3,0\n", list("abc")),
+        (",C,A,B\na,2,0,1\nb,3,1,0\nc,0,2,3\n", list("abc")),
+        (",a,b,c\na,0\nb,1,0\nc,2,3,0\n", list("abc")),
+        ("a b c\na 0\nb 1 0\nc 2 3 0\n", list("abc")),
+        (",a,b,c\na,0,1,2\nb,,0,3\nc,,,0\n", list("abc")),
+        (pd.DataFrame(DISTANCES).to_csv(), list("012")),
+        (pd.DataFrame(DISTANCES).to_csv(index=False), list("012")),
+        ("id,1,2,3\n1,0,1,2\n2,1,0,3\n3,2,3,0\n", list("123")),
+    ],
+)
+def test_distance_matrices(read, content, names):
+    assert read(content) == ("distances", names, DISTANCES)
+
+
+def test_other_kinds(read):
+    assert read(",a,b\na,1,.2\nb,.7,1\n") == ("relation", ["a", "b"], [[1, 0.2], [0.7, 1]])
+    assert read("1\n2\n3\n", "--as", "distances") == ("distances", [1, 2, 3], DISTANCES)
+    assert read("0,1,2\n1,0,3\n2,3,0\n", "--as", "observations")[0] == "observations"
+    line = np.abs(np.subtract.outer(range(6), range(6)))
+    assert read("\n".join(" ".join(map(str, row)) for row in line))[2] == line.tolist()
+
+
+def test_options_overrule_detection(read):
+    assert read(CLEAN, "--transpose")[1:] == (["x", "y"], np.transpose(VALUES).tolist())
+    assert read(CLEAN, "--columns", "Y,2", "--skip", "3,4,5")[2] == [[1200, 1.5]]
+    assert read(CLEAN, "--names", "y", "--skip", "4,5")[1:] == (["1200", "30"], [[1.5], [-2.25]])
+    assert read(CLEAN, "--exclude", "1:x")[1:] == ([1, 2, 3, 4], [[1200], [30], [4500.5], [12]])
+    assert read("id,x\n4,1\n", "--columns", "id,x")[2] == [[4, 1]]
+    assert read("5,3\n1,2\n", "--header")[2] == [[1, 2]]
+    assert read("0,1\n0.5,2.5\n1.5,1.0\n", "--no-header")[2][0] == [0, 1]
+    assert read("a;x\np;1,200\n", "--decimal-mark", ".")[2] == [[1200]]
+    assert read("Пермь:1\n".encode("koi8-r"), "--encoding=koi8-r", "--separator=:")[1] == ["Пермь"]
+    with pytest.raises(ValueError, match="no column 'z'; the columns are town, x, y"):
+        read(CLEAN, "--columns", "z")
+
+
+def test_says_what_each_column_became(read, capsys):
+    read(FRAME.assign(id=[4, 2, 9, 1], note=list("abab"), blank=None).to_csv())
+    assert capsys.readouterr().err.splitlines() == [
+        "names: town",
+        "features: x, y",
+        "skipped: id (IDs or row numbers), note (text), blank (empty)",
+    ]
+    read("customer,x\n1001,5\n1004,2\n1017,3\n")
+    assert "warning: customer holds" in capsys.readouterr().err
