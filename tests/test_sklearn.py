@@ -40,7 +40,7 @@ def test_small_classes_and_new_points_go_to_the_nearest(backend, rng, metric):
     within, across = cdist(X, X, measure), cdist(new, X, measure)
     if metric == "precomputed":
         X, new = within, across
-    model = FuzzyEquivalenceClustering(4, min_size=4, metric=metric)
+    model = FuzzyEquivalenceClustering(5, min_size=2, metric=metric)
     cores = model.fit_predict(X)
     assert (cores < 0).any()
     expected = cores[cores >= 0][within[:, cores >= 0].argmin(axis=1)]
@@ -65,12 +65,13 @@ def test_predict_uses_the_fitted_scaling_and_its_own_copy():
     ],
 )
 def test_cures_chaining_in_a_pipeline(X, truth):
+    X = np.vstack([X, X.mean(axis=0) + X.std(axis=0) * [[5, 0], [0, -5]]])  # two strays
     plain, cured = (
         make_pipeline(StandardScaler(), FuzzyEquivalenceClustering(truth.max() + 1, **options))
         for options in ({}, CURE)
     )
-    assert adjusted_rand_score(truth, plain.fit_predict(X)) < 0.7
-    assert adjusted_rand_score(truth, cured.fit_predict(X)) > 0.95
+    assert adjusted_rand_score(truth, plain.fit_predict(X)[:-2]) < 0.7
+    assert adjusted_rand_score(truth, cured.fit_predict(X)[:-2]) > 0.95
 
 
 def test_frames_keep_their_names():
