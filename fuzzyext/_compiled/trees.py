@@ -1,0 +1,87 @@
+"""Chooses the algorithm for each linkage. docs/trees.md has the table."""
+
+import numpy as np
+
+from fuzzyext._call import Call
+from fuzzyext._compiled import spanning
+from fuzzyext._core import lance_williams, regraft
+from fuzzyext._core.centre_index import by_index
+from fuzzyext._core.centres import by_scan
+from fuzzyext._core.cophenetic import cophenet, loss, node_sums
+from fuzzyext._core.dendrogram import cut, join_edges
+from fuzzyext._core.isotonic import isotonic_levels
+from fuzzyext._core.mutual_pairs import merge_mutual_pairs
+from fuzzyext._core.pairwise import condensed
+from fuzzyext._dendrogram import Join, Rule, ascending, class_matrix, squaring_unit, with_distances
+from fuzzyext._machine import allocate
+from fuzzyext._points import Points
+from fuzzyext._shapes import objects_in
+from fuzzyext._types import Floats, Indices
+
+__all__ = [
+    "SEARCH_EFFORT",
+    "cophenet",
+    "cut",
+    "descend",
+    "isotonic_levels",
+    "loss",
+    "node_sums",
+    "of_distances",
+    "of_function",
+    "of_points",
+]
+
+SEARCH_EFFORT = 4_000_000
+_WIDE = 32  # up to this many rows for each column, a matrix is only some copies of the input
+_ROWS_PER_ORTHANT = 512  # from here a kd-tree beats a scan
+_FEWEST_FOR_ROUNDS = 400  # with fewer classes the columns are in cache anyway
+
+
+def of_points(points: Points, rule: Rule, call: Call) -> Floats:
+    n, features = points.rows.shape
+    if rule == Rule.SINGLE:
+        return join_edges(*spanning.tree_of_points(points, call))
+    if rule.uses_centres and n > _WIDE * features:
+        search = by_index if n >> features >= _ROWS_PER_ORTHANT else by_scan
+        return search(points.rows, rule, call)
+    distances = class_matrix(n * (n - 1) // 2)
+    condensed(points, distances, call.stage(0.3))
+    return _by_rule(distances, rule, call, scratch=distances)
+
+
+def of_distances(distances: Floats, rule: Rule, call: Call) -> Floats:
+    if rule == Rule.SINGLE:
+        return join_edges(*spanning.tree_of_distances(distances, call))
+    return _by_rule(distances, rule, call)
+
+
+def of_function(distances: Floats, join: Join, call: Call) -> Floats:
+    return lance_williams.by_function(distances, join, _spare_rows(objects_in(distances)), call)
+
+
+def _spare_rows(n: int) -> Floats:
+    return class_matrix(n // 2, n)
+
+
+def _by_rule(distances: Floats, rule: Rule, call: Call, scratch: Floats | None = None) -> Floats:
+    n, unit = objects_in(distances), squaring_unit(distances, rule)
+    if n <= _FEWEST_FOR_ROUNDS or rule in (Rule.CENTROID, Rule.MEDIAN):
+        matrix = lance_williams.by_rule(distances, None, rule, unit, _spare_rows(n), call.stage(1))
+        return with_distances(matrix, unit)
+    costs = class_matrix(n * (n - 1) // 2) if scratch is None else scratch
+    early, nodes, sizes = merge_mutual_pairs(
+        distances, n, rule, unit, costs, _FEWEST_FOR_ROUNDS, call.stage(0.9)
+    )
+    left = len(nodes)
+    costs = costs[: left * (left - 1) // 2]
+    late = lance_williams.by_rule(costs, sizes, rule, 0, _spare_rows(left), call.stage(1))
+    nodes = np.append(nodes, np.arange(n + len(early), 2 * n - 1))
+    late[:, :2] = nodes[late[:, :2].astype(np.intp)]
+    return with_distances(ascending(np.concatenate([early, late])), unit)
+
+
+def descend(shapes: Indices, pairs: Floats, most_sweeps: int, call: Call) -> Indices:
+    shapes, workers = shapes.copy(), min(call.threads, len(shapes))
+    spare = allocate((workers, *pairs.shape), "the search's tables of sums", "lower n_jobs")
+    regraft.descend(shapes, pairs, spare, most_sweeps, call)
+    return shapes

@@ -1,0 +1,80 @@
+"""The levels of a given shape: reading them, judging them and fitting them."""
+
+import numpy as np
+
+from fuzzyext._call import Call
+from fuzzyext._dendrogram import Targets, Tree
+from fuzzyext._shapes import condensed_form
+from fuzzyext._types import Floats, Indices, Integers
+
+
+def members_of(children: Indices) -> list[list[int]]:
+    """The leaves under each node."""
+    members = [[leaf] for leaf in range(len(children) + 1)]
+    for left, right in children.tolist():
+        members.append(members[left] + members[right])
+    return members
+
+
+def _meetings(children: Indices) -> Integers:
+    """For each pair of leaves, condensed, the row that first merges them."""
+    members, n = members_of(children), len(children) + 1
+    rows = np.zeros((n, n))
+    for row, (left, right) in enumerate(children.tolist()):
+        rows[np.ix_(members[left], members[right])] = row
+    return condensed_form(rows + rows.T).astype(np.int64)
+
+
+def cophenet(tree: Tree, out: Floats, call: Call) -> None:
+    """Fills `out` with the condensed tree distances."""
+    out[:] = tree.heights[_meetings(tree.children)]
+
+
+def cut(children: Indices, heights: Floats, limit: float) -> Integers:
+    """The largest subtrees with no height above `limit`, numbered in order of first appearance."""
+    n = len(children) + 1
+    whole, top = [True] * n, list(range(2 * n - 1))
+    for (left, right), height in zip(children.tolist(), heights.tolist(), strict=True):
+        whole.append(height <= limit and whole[left] and whole[right])
+    for row, (left, right) in reversed(list(enumerate(children.tolist()))):
+        if whole[n + row]:
+            top[left] = top[right] = top[n + row]
+    numbers: dict[int, int] = {}
+    return np.array([numbers.setdefault(node, len(numbers)) for node in top[:n]], np.int64)
+
+
+def loss(tree: Tree, targets: Targets, call: Call) -> float:
+    """The criterion J, which may overflow."""
+    errors = tree.heights[_meetings(tree.children)] - targets.distances
+    with np.errstate(over="ignore"):
+        return float(((1 if targets.weights is None else targets.weights) * errors * errors).sum())
+
+
+def node_sums(children: Indices, targets: Targets, call: Call) -> Floats:
+    """For each row, the sums of weights and of weighted distances over the pairs that it merges."""
+    weights = np.ones_like(targets.distances) if targets.weights is None else targets.weights
+    sums = np.zeros((len(children), 2))
+    np.add.at(sums, _meetings(children), np.column_stack([weights, weights * targets.distances]))
+    return sums
+
+
+def isotonic_levels(children: Indices, sums: Floats) -> Floats:
+    """The levels that minimise J with no child above its parent, the lowest where there is a choice.
+
+    From the leaves up, a node pools with the highest block of nodes below it while that is higher.
+    """
+    n = len(children) + 1
+    levels = np.zeros(2 * n - 1)
+    blocks: dict[int, list[tuple[float, float, float, list[int]]]] = {leaf: [] for leaf in range(n)}
+    for row, (left, right) in enumerate(children.tolist()):
+        below = blocks[n + row] = sorted(blocks.pop(left) + blocks.pop(right))
+        (weight, total), nodes = sums[row].tolist(), [n + row]
+        if weight > 0:
+            while below and below[-1][0] > total / weight:
+                _, more_weight, more_total, more_nodes = below.pop()
+                weight, total, nodes = weight + more_weight, total + more_total, nodes + more_nodes
+            below.append((total / weight, weight, total, nodes))
+            levels[nodes] = total / weight
+    for row in np.flatnonzero(sums[:, 0] == 0):
+        levels[n + row] = levels[children[row]].max()
+    return levels[n:]

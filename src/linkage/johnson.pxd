@@ -1,0 +1,28 @@
+from libc.stdint cimport int32_t
+
+from fuzzyext._core.linkage_kernels cimport Nearest
+from fuzzyext._core.memory cimport Arena
+from fuzzyext._core.threads cimport Job, Team
+
+cdef enum:
+    SURVEYED = 16  # leaves in a task of the survey
+
+ctypedef struct Candidate:
+    double cost
+    int32_t node, partner
+
+
+cdef class Classes(Job):
+    cdef Team team
+    cdef Arena arena
+    cdef Py_ssize_t n
+    cdef int32_t* size  # of each node; 0 once it has been merged
+    cdef Candidate* queue
+
+    cdef int open(self, Py_ssize_t n, Team team) except -1
+    cdef object merge_all(self)
+    cdef int survey(self) except -1
+    cdef void propose(self, int32_t leaf, Nearest nearest) noexcept nogil
+    cdef Nearest nearest(self, int32_t node) noexcept nogil
+    cdef int join(self, Candidate pair, int32_t node, Nearest* nearest) except -1 nogil
+    cdef double remaining(self, double left) noexcept nogil

@@ -1,0 +1,106 @@
+"""Johnson's procedure: merge the two closest classes until one is left.
+
+Leaves are the nodes 0 to n - 1, and each merge makes the next node. The cost of joining two nodes
+never changes, and the pair is the charge of the newer one. So a node's candidate, the cheapest
+pair in its charge, stays a lower bound when the partner is merged away, and needs a new search only
+if it comes to the head of the queue. No rule is assumed, so inversions are handled too.
+
+This is Müllner's generic algorithm (2011), with pairs assigned by age: a growing
+class that is everyone's nearest then costs one search for each merge, not n.
+"""
+
+import numpy as np
+
+from libc.math cimport INFINITY
+
+from fuzzyext._core.vector cimport prefetch
+
+cdef enum:
+    BRANCHES = 4  # of the queue's heap: one cache line of candidates
+
+
+cdef inline void sink(
+    Candidate* heap, Py_ssize_t count, Py_ssize_t at, Candidate candidate
+) noexcept nogil:
+    """It stays above its equals, so that among ties a fresh candidate is taken at once."""
+    cdef Py_ssize_t child, least
+    while BRANCHES * at + 1 < count:
+        least = BRANCHES * at + 1
+        for child in range(least, least + BRANCHES):
+            prefetch(heap + min(BRANCHES * child + 1, count))
+        for child in range(least + 1, min(least + BRANCHES, count)):
+            least = child if heap[child].cost < heap[least].cost else least
+        if heap[least].cost >= candidate.cost:
+            break
+        heap[at] = heap[least]
+        at = least
+    heap[at] = candidate
+
+
+cdef class Classes(Job):
+    """The classes that are left. A subclass knows their costs."""
+
+    cdef int open(self, Py_ssize_t n, Team team) except -1:
+        cdef Py_ssize_t leaf
+        self.n, self.team, self.arena = n, team, Arena()
+        self.size = <int32_t*>self.arena.take(2 * n, sizeof(int32_t))
+        self.queue = <Candidate*>self.arena.take(n + BRANCHES, sizeof(Candidate)) + BRANCHES - 1
+        for leaf in range(n):
+            self.size[leaf] = 1
+        return 0
+
+    cdef object merge_all(self):
+        """The linkage matrix, with costs for heights."""
+        cdef Py_ssize_t at, step = 0, count = self.n
+        result = np.empty((self.n - 1, 4))
+        cdef double[:, ::1] rows = result
+        cdef Candidate head
+        cdef Nearest found
+        cdef int32_t node
+        self.survey()
+        cdef double surveyed = self.team.done
+        with nogil:
+            for at in reversed(range(count // BRANCHES + 1)):
+                sink(self.queue, count, at, self.queue[at])
+            while step < self.n - 1:
+                head = self.queue[0]
+                node = head.node
+                if not self.size[node]:
+                    count -= 1
+                    sink(self.queue, count, 0, self.queue[count])
+                    continue
+                self.team.check(0)
+                if self.size[head.partner]:
+                    node = self.n + step
+                    self.size[node] = self.size[head.node] + self.size[head.partner]
+                    rows[step, 0] = min(head.node, head.partner)
+                    rows[step, 1] = max(head.node, head.partner)
+                    rows[step, 2] = head.cost
+                    rows[step, 3] = self.size[node]
+                    self.join(head, node, &found)
+                    self.size[head.node] = self.size[head.partner] = 0
+                    step += 1
+                    self.team.done = 1 - (1 - surveyed) * self.remaining(1 - <double>step / self.n)
+                else:
+                    found = self.nearest(node)
+                sink(self.queue, count, 0, Candidate(found.cost, node, found.index))
+        return result
+
+    cdef int survey(self) except -1:
+        """Has `run` propose a candidate for every leaf."""
+        return self.team.map(self, (self.n + SURVEYED - 1) // SURVEYED, 0.2)
+
+    cdef void propose(self, int32_t leaf, Nearest nearest) noexcept nogil:
+        self.queue[leaf] = Candidate(nearest.cost, leaf, nearest.index)
+
+    cdef Nearest nearest(self, int32_t node) noexcept nogil:
+        """The cheapest partner among the older nodes, or more; its cost is infinite if none is."""
+        return Nearest(INFINITY, -1)
+
+    cdef int join(self, Candidate pair, int32_t node, Nearest* nearest) except -1 nogil:
+        """Replaces the pair by `node`, and finds that node's nearest."""
+        raise NotImplementedError
+
+    cdef double remaining(self, double left) noexcept nogil:
+        """The share of the work that remains when this share of the classes is left."""
+        return left * left

@@ -1,0 +1,54 @@
+# The formulas of Lance and Williams: the cost from a union to a third class, given the costs from
+# its two parts. A cost is a distance, or from CENTROID on its square.
+
+# The codes are those of fuzzyext/_dendrogram.py.
+ctypedef enum Rule:
+    SINGLE
+    COMPLETE
+    AVERAGE
+    WEIGHTED
+    CENTROID
+    MEDIAN
+    WARD
+
+ctypedef struct Union:
+    double cost
+    double large, small  # the sizes of its parts
+    double share  # of the small part in its mean
+    double shift
+
+
+cdef inline Union union_of(Rule rule, double cost, double large, double small) noexcept nogil:
+    cdef double share = 0.5 if rule == WEIGHTED or rule == MEDIAN else small / (large + small)
+    return Union(cost, large, small, share, share * (1 - share) * cost if rule >= CENTROID else 0)
+
+
+cdef inline double updated(
+    Rule rule, Union parts, double from_large, double from_small, double size
+) noexcept nogil:
+    """Except by centroid and median, not even rounding takes it below both given costs."""
+    if rule == COMPLETE:
+        return max(from_large, from_small)
+    if rule != WARD:
+        return from_large + parts.share * (from_small - from_large) - parts.shift
+    return max(
+        (
+            (parts.large + size) * from_large + (parts.small + size) * from_small
+            - size * parts.cost
+        ) / (parts.large + parts.small + size),
+        min(from_large, from_small),
+    )
+
+
+cdef inline void square(
+    const double* distances, Py_ssize_t count, double unit, double* out
+) noexcept nogil:
+    """`unit` is a power of two that keeps the squares in range."""
+    cdef Py_ssize_t i
+    for i in range(count):
+        out[i] = (distances[i] * unit) * (distances[i] * unit)
+
+
+cdef inline Py_ssize_t row_start(Py_ssize_t row, Py_ssize_t n, bint square) noexcept nogil:
+    """Where a square or a condensed matrix has the first entry to the right of the diagonal."""
+    return row * (n + 1) + 1 if square else row * (2 * n - row - 1) // 2
