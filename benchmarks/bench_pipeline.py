@@ -29,7 +29,7 @@ def fresh(hierarchy, method, *arguments, **options):
 def rendered(draw):
     def render():
         draw()
-        pyplot.savefig(BytesIO(), format="png")
+        pyplot.gcf().savefig(BytesIO(), format="png")
         pyplot.close()
 
     return render
@@ -47,7 +47,7 @@ def estimator_cases(X, size, goal):
         yield Case(f"estimator {size}, {name}", fit, alone, goal)
     cure = FuzzyEquivalenceClustering(20, min_size="auto", small="nearest").fit(X)
     yield Case(f"estimator {size}, auto and nearest", partial(cure.fit, X), alone, goal)
-    peers = {"Lumbermark": partial(Lumbermark(20).fit, X)}
+    peers = {"Lumbermark": lambda: Lumbermark(20).fit(X)}  # a used one keeps its spanning tree
     yield Case(f"estimator {size}, auto and nearest, beside a peer", partial(cure.fit, X), peers)
     new = X + np.random.default_rng(0).normal(0, 0.1, X.shape)
     peers = {

@@ -40,7 +40,7 @@ def test_small_classes_and_new_points_go_to_the_nearest(backend, rng, metric):
     within, across = cdist(X, X, measure), cdist(new, X, measure)
     if metric == "precomputed":
         X, new = within, across
-    model = FuzzyEquivalenceClustering(5, min_size=2, metric=metric)
+    model = FuzzyEquivalenceClustering(5, min_size="auto", metric=metric)
     cores = model.fit_predict(X)
     assert (cores < 0).any()
     expected = cores[cores >= 0][within[:, cores >= 0].argmin(axis=1)]

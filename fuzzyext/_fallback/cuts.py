@@ -84,27 +84,39 @@ def _scatter(rows: Floats) -> float:
 def branches(
     parent: Indices, rank: Indices, order: Indices, heights: Floats, usual: float
 ) -> tuple[Floats, Indices]:
-    """The weight and one object of the branch that ends at each step, then of the one left over.
+    """At each step, the weight of the lighter branch, and the peaks of both, the host's first.
 
     A class made by j joins of mean height m, which itself joins another at height h, weighs
-    j (h / (m + usual))³. A branch weighs as much as the weightiest class on it. Where two meet, the
-    lighter ends (on a tie, the joining one). `heights` has one entry for each level.
+    j (h / (m + usual))³. A branch weighs as much as the weightiest class on it, and its peak is an
+    object of that class. `heights` has one entry for each level.
     """
     n = len(parent)
     joins, total, last_rank = [0] * n, [0.0] * n, [-1] * n
-    best = [(0.0, i) for i in range(n)]
-    ended = []
-    for child in order:
+    weight, peak = [0.0] * n, list(range(n))
+    weights, peaks = np.empty(n - 1), np.empty((n - 1, 2), np.int32)
+    for step, child in enumerate(order):
         host, height = parent[child], heights[rank[child]]
         for side in host, child:
             if last_rank[side] > rank[child]:  # a class, not a part of one whose joins are tied
                 isolation = height / (total[side] / joins[side] + usual)
-                weight = joins[side] * isolation * isolation * isolation
-                best[side] = max(best[side][0], weight), best[side][1]
-        lighter, best[host] = sorted((best[child], best[host]), key=lambda branch: branch[0])
-        ended.append(lighter)
+                weight[side] = max(weight[side], joins[side] * isolation * isolation * isolation)
+        weights[step], peaks[step] = min(weight[host], weight[child]), (peak[host], peak[child])
+        if weight[child] > weight[host]:
+            weight[host], peak[host] = weight[child], peak[child]
         total[host] += total[child] + height
         joins[host] += joins[child] + 1
         last_rank[host] = rank[child]
-    weights, peaks = zip(*ended, best[0], strict=True)
-    return np.array(weights), np.array(peaks, np.int32)
+    return weights, peaks
+
+
+def cores(parent: Indices, rank: Indices, peaks: Indices, levels: Indices) -> Integers:
+    """Labels for the class of each peak at its own level, which do not overlap; -1 elsewhere."""
+    at_level = {level: labels(parent, rank, level) for level in set(levels)}
+    classes = [
+        np.flatnonzero(at_level[level] == at_level[level][peak])
+        for peak, level in zip(peaks, levels, strict=True)
+    ]
+    label = np.full(len(parent), -1, np.int64)
+    for number, members in enumerate(sorted(classes, key=lambda members: members[0])):
+        label[members] = number
+    return label

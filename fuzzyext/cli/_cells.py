@@ -79,7 +79,7 @@ def _array(data: bytes, options: Namespace) -> Cells:
 
 
 def _text(data: bytes, options: Namespace) -> Cells:
-    words = data.translate(None, b'0123456789.,;"')  # numbers would drown the few letters
+    words = data.translate(None, b'0123456789.,;"-\r\n')  # they would drown the few letters
     era = chardet.EncodingEra.MODERN_WEB
     encoding = (
         options.encoding

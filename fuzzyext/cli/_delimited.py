@@ -86,7 +86,8 @@ def split(text: str, separator: str | None) -> pl.DataFrame:
     """One row of text cells for each row of the file, empty ones too."""
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
-    *head, rest = (text + "\n").split("\n", _SAMPLE_LINES)
+    head = text.split("\n", _SAMPLE_LINES)
+    rest = head.pop() if len(head) > _SAMPLE_LINES else ""
     if declared := re.fullmatch(r"sep=(.)", head[0]):  # Excel's own hint
         head[0], separator = "", separator or declared[1]
     separator = separator or max(_SEPARATORS, key=lambda mark: _fitness(head, mark))

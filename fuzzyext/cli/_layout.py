@@ -115,7 +115,8 @@ def find_sheet(cells: Cells, options: Namespace) -> Sheet:
     keep = ~np.isin(rows, options.skip)
     if headers is None and grid.width:
         keep &= grid.select(pl.any_horizontal(pl.all().is_not_null())).to_series().to_numpy()
-    grid, rows = grid.filter(keep), rows[keep]
+    if not keep.all():
+        grid, rows = grid.filter(keep), rows[keep]
     if headers is None and grid.height:
         sample = grid[:_SAMPLE_ROWS, :_SAMPLE_COLUMNS].rows()
         header, start = _find_header(sample, rows, options.header)

@@ -68,7 +68,7 @@ def _draw(hierarchy: Hierarchy, cut: dict[str, Any], options: Namespace, file: B
         hierarchy.plot_counts(min_size=options.min_size)
     else:
         hierarchy.plot_relation()
-    pyplot.savefig(file, format=_suffix(options.plot), dpi=150)
+    pyplot.gcf().savefig(file, format=_suffix(options.plot), dpi=150)
     pyplot.close()
 
 
