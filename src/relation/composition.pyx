@@ -5,11 +5,14 @@ wide as a tile. A *band* of panels stays in the second-level cache while a *stri
 left factor passes over it.
 """
 
+from libc.stdint cimport int32_t, int64_t
 from libc.string cimport memcpy, memset
 
 from fuzzyext._core.dispatch cimport kernels
 from fuzzyext._core.grid cimport cell, grid_of, parts
-from fuzzyext._core.relation_kernels cimport DEPTH, MINIMUM, TILE_ROWS, WIDEST_PANEL
+from fuzzyext._core.relation_kernels cimport (
+    DEPTH, MINIMUM, TILE_ROWS, UNSIGNED_MINIMUM, WIDEST_PANEL,
+)
 
 cdef enum:
     BAND_DOUBLES = 256  # of each row
@@ -57,11 +60,15 @@ cdef class Composition(Job):
         cdef Py_ssize_t t, r, p, height, size = band_width(self.out, band), whole = size // width
         cdef const char* panels = self.panels + band * self.band_bytes
         cdef const char* left
+        cdef TNorm tnorm
         cdef double spare[TILE_ROWS][BAND_DOUBLES]  # stands in for what lies outside `out`
         cdef char* targets[TILE_ROWS]
         cdef char* edges[TILE_ROWS]
         for t in range(parts(count, TILE_ROWS)):
             left = strip + t * TILE_ROWS * DEPTH * itemsize
+            tnorm = self.tnorm
+            if tnorm == MINIMUM and not any_sign(left, self.depth, itemsize):
+                tnorm = UNSIGNED_MINIMUM
             height = min(TILE_ROWS, count - t * TILE_ROWS)
             for r in range(TILE_ROWS):
                 edges[r] = <char*>spare[r]
@@ -71,7 +78,7 @@ cdef class Composition(Job):
                     targets[r] = <char*>memset(edges[r], 0, size)
             for p in range(whole):
                 kernels().relation.tile(
-                    self.tnorm, itemsize, left, panels + p * self.depth * width, self.depth,
+                    tnorm, itemsize, left, panels + p * self.depth * width, self.depth,
                     targets, p * width,
                 )
             if size % width:
@@ -80,7 +87,7 @@ cdef class Composition(Job):
                 for r in range(height):
                     memcpy(edges[r], targets[r] + whole * width, size % width)
                 kernels().relation.tile(
-                    self.tnorm, itemsize, left, panels + whole * self.depth * width, self.depth,
+                    tnorm, itemsize, left, panels + whole * self.depth * width, self.depth,
                     edges, 0,
                 )
                 for r in range(height):
@@ -116,6 +123,19 @@ cdef inline Py_ssize_t band_width(Grid out, Py_ssize_t band) noexcept nogil:
     return min(BAND_BYTES, out.columns * out.itemsize - band * BAND_BYTES)
 
 
+cdef inline bint any_sign(const char* left, Py_ssize_t depth, Py_ssize_t itemsize) noexcept nogil:
+    cdef Py_ssize_t r, k
+    cdef int64_t doubles = 0
+    cdef int32_t singles = 0
+    for r in range(TILE_ROWS):
+        for k in range(depth):
+            if itemsize == sizeof(double):
+                doubles |= (<const int64_t*>left)[r * DEPTH + k]
+            else:
+                singles |= (<const int32_t*>left)[r * DEPTH + k]
+    return doubles < 0 or singles < 0
+
+
 cdef class Packing(Job):
     cdef Composition composition
 
@@ -146,6 +166,6 @@ def tile_work(Py_ssize_t repeats, Py_ssize_t itemsize):
     cdef char* out[TILE_ROWS]
     for r in range(TILE_ROWS):
         out[r] = <char*>arena.zeros(1, width)
-    for r in range(repeats):
-        kernels().relation.tile(MINIMUM, itemsize, zeros, zeros, DEPTH, out, 0)
+    for _ in range(repeats):
+        kernels().relation.tile(UNSIGNED_MINIMUM, itemsize, zeros, zeros, DEPTH, out, 0)
     return repeats * TILE_ROWS * DEPTH * width // itemsize

@@ -27,11 +27,11 @@ cdef enum:  # the states of a row
     CLOSED
 
 cdef enum:
-    STEP_COST = 16  # of one entry in a step, in terms of the blocked kernel; memory sets the pace
+    STEP_COST = 20  # of one entry in a step, in terms of the blocked kernel; memory sets the pace
     WORKERS_PER_MEMORY = 4  # more than these slow each other down
     TIES_TRIED = 64
 
-cdef double ALLOWANCE = 0.1  # of the blocked kernel's time
+cdef double ALLOWANCE = 0.08  # of the blocked kernel's time
 cdef double GOLDEN_SECTION = 0.6180339887498949
 
 
@@ -43,7 +43,6 @@ cdef class Searches(Job):
     cdef int64_t stride, step_cost
     cdef int64_t credit  # in units of n terms of the blocked kernel
     cdef int64_t given_up
-    cdef public int64_t steps
 
     cdef int run(self, Py_ssize_t task, int worker) except -1 nogil:
         cdef Frontier* frontier = self.frontiers[worker]
@@ -54,7 +53,6 @@ cdef class Searches(Job):
         restart(frontier)
         while True:
             self.absorb(frontier, current, level)
-            atomic_add(&self.steps, 1)
             level = strongest(frontier)
             if level <= frontier.weakest:
                 break
@@ -116,4 +114,3 @@ def close_rows(relation, out, unsigned char[::1] finished, call):
     job.team.map(job, n, 1.0)
     for i in range(n):
         finished[i] = job.states[i] == CLOSED
-    return job.steps

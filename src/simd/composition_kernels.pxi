@@ -3,14 +3,24 @@
 
 from libc.math cimport INFINITY
 
-from fuzzyext._core.relation_kernels cimport DEPTH, MINIMUM, PRODUCT, TILE_ROWS, TNorm
+from fuzzyext._core.relation_kernels cimport (
+    DEPTH, MINIMUM, PRODUCT, TILE_ROWS, UNSIGNED_MINIMUM, TNorm,
+)
 from fuzzyext._core.vector cimport (
     LANES, REGISTERS, prefetch, vd, vd_add, vd_load, vd_max, vd_min, vd_mul, vd_splat, vd_store,
     vf, vf_add, vf_load, vf_max, vf_min, vf_mul, vf_splat, vf_store,
 )
 
+
+cdef extern from "unsigned_min.h" nogil:
+    vd vd_unsigned_min(vd a, vd b)
+    vf vf_unsigned_min(vf a, vf b)
+
+
 # The precision and the t-norm are chosen at compile time, by the types of null pointers.
 ctypedef struct MinimumNorm:
+    char unused
+ctypedef struct UnsignedNorm:
     char unused
 ctypedef struct ProductNorm:
     char unused
@@ -19,6 +29,7 @@ ctypedef struct LukasiewiczNorm:
 
 ctypedef fused Norm:
     MinimumNorm
+    UnsignedNorm
     ProductNorm
     LukasiewiczNorm
 
@@ -76,6 +87,8 @@ cdef inline Grades both(Norm* _norm, Grades a, Grades b) noexcept nogil:
     if Grades is vd:
         if Norm is MinimumNorm:
             return vd_min(a, b)
+        elif Norm is UnsignedNorm:
+            return vd_unsigned_min(a, b)
         elif Norm is ProductNorm:
             return vd_mul(a, b)
         else:
@@ -83,6 +96,8 @@ cdef inline Grades both(Norm* _norm, Grades a, Grades b) noexcept nogil:
     else:
         if Norm is MinimumNorm:
             return vf_min(a, b)
+        elif Norm is UnsignedNorm:
+            return vf_unsigned_min(a, b)
         elif Norm is ProductNorm:
             return vf_mul(a, b)
         else:
@@ -119,6 +134,8 @@ cdef inline void tile_of(
 ) noexcept nogil:
     if tnorm == MINIMUM:
         tile_under(<MinimumNorm*>NULL, kind, left, panel, depth, out, offset)
+    elif tnorm == UNSIGNED_MINIMUM:
+        tile_under(<UnsignedNorm*>NULL, kind, left, panel, depth, out, offset)
     elif tnorm == PRODUCT:
         tile_under(<ProductNorm*>NULL, kind, left, panel, depth, out, offset)
     else:

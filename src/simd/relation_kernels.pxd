@@ -4,6 +4,7 @@ ctypedef enum TNorm:  # the codes of fuzzyext/_formulas.py
     MINIMUM
     PRODUCT
     LUKASIEWICZ
+    UNSIGNED_MINIMUM  # for `tile` alone: faster, if `left` has no sign bit set
 
 ctypedef enum Conversion:  # fuzzyext/_formulas.py has the codes and the formulas
     ROW_SHORTFALL
