@@ -16,7 +16,7 @@ __all__ = ["close", "close_blocked", "compose", "convert"]
 
 # With fewer objects than these the blocked kernel is the fastest.
 _LEAST_SYMMETRIC = 40
-_LEAST_DIRECTED = 400
+_LEAST_DIRECTED = 600
 _MIRRORED_ROWS = 128
 
 

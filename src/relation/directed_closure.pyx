@@ -1,8 +1,8 @@
 """The max-min closure of a directed relation, row by row, usually in little more than O(n²) time.
 
 Each row is Dijkstra's search for the strongest paths from one object, with a shortcut: on coming
-to an object whose row is closed, it absorbs that row and so settles all that lies beyond. Rows are
-taken in a scattered order, so that most searches meet a closed row within a few steps.
+to an object whose row is closed, it absorbs that row and so settles all that lies beyond. Rows that
+searches keep meeting are closed first, so that most searches end within a few steps.
 
 The searches stop once they have cost more than the blocked kernel would have spent on the rows
 that they closed, plus an allowance. Rows are replaced whole, by rows of the closure, so a stopped
@@ -29,44 +29,74 @@ cdef enum:  # the states of a row
 cdef enum:
     STEP_COST = 20  # of one entry in a step, in terms of the blocked kernel; memory sets the pace
     WORKERS_PER_MEMORY = 4  # more than these slow each other down
+    FREE_STEPS = 3  # for each row, on top of the allowance: the first searches meet no closed row
     TIES_TRIED = 64
 
-cdef double ALLOWANCE = 0.08  # of the blocked kernel's time
+cdef double ALLOWANCE = 0.06  # of the blocked kernel's time
 cdef double GOLDEN_SECTION = 0.6180339887498949
 
 
+ctypedef struct Searcher:
+    Frontier* frontier
+    int* met  # the open rows that the last search absorbed
+    Py_ssize_t count
+
+
 cdef class Searches(Job):
+    """Each task closes one row."""
+
     cdef Team team
     cdef Grid relation, out
-    cdef Frontier** frontiers
+    cdef Searcher* searchers
     cdef int64_t* states
-    cdef int64_t stride, step_cost
-    cdef int64_t credit  # in units of n terms of the blocked kernel
+    cdef int64_t* visits  # how often each row was absorbed while open
+    cdef int64_t* begun
+    cdef int64_t scattered, stride
+    cdef int64_t credit, step_cost  # in units of n terms of the blocked kernel
     cdef int64_t given_up
 
     cdef int run(self, Py_ssize_t task, int worker) except -1 nogil:
-        cdef Frontier* frontier = self.frontiers[worker]
-        cdef Py_ssize_t source = task * self.stride % frontier.n, current = source
-        cdef double level = INFINITY
         if atomic_read(&self.given_up):
             return 0
+        cdef Searcher* searcher = &self.searchers[worker]
+        cdef Frontier* frontier = searcher.frontier
+        cdef Py_ssize_t current, source = self.begin(searcher)
+        cdef double level
         restart(frontier)
-        while True:
-            self.absorb(frontier, current, level)
-            level = strongest(frontier)
-            if level <= frontier.weakest:
-                break
+        searcher.count = 0
+        self.absorb(searcher, source, INFINITY)
+        level = strongest(frontier)
+        while level > frontier.weakest:
             if atomic_add(&self.credit, -self.step_cost) < 0:
                 atomic_add(&self.given_up, 1)
                 return 0
             self.team.check(worker)
             current = self.choose(frontier, level)
             frontier.settled[current] = level
+            self.absorb(searcher, current, level)
+            level = strongest(frontier)
         self.claim(source)
         write_row(self.out, source, frontier.reached)
         atomic_replace(&self.states[source], IN_USE, CLOSED)
         atomic_add(&self.credit, frontier.n)
         return 0
+
+    cdef Py_ssize_t begin(self, Searcher* searcher) noexcept nogil:
+        """Takes the busiest row that the last search met, or else the next in a scattered order."""
+        cdef Py_ssize_t i, row, busiest = 0
+        cdef int64_t visits, most = 1
+        for i in range(searcher.count):
+            row = searcher.met[i]
+            visits = 0 if atomic_read(&self.begun[row]) else atomic_read(&self.visits[row])
+            if visits > most:
+                most, busiest = visits, 0
+            if visits == most:
+                searcher.met[busiest] = <int>row
+                busiest += 1
+        row = searcher.met[busiest // 2] if busiest else -1  # the middle one halves a chain
+        while row < 0 or not atomic_replace(&self.begun[row], False, True):
+            row = atomic_add(&self.scattered, 1) * self.stride % self.out.rows
+        return row
 
     cdef Py_ssize_t choose(self, const Frontier* frontier, double level) noexcept nogil:
         """A pending object of this level; one with a closed row if that is soon found."""
@@ -79,12 +109,15 @@ cdef class Searches(Job):
                 break
         return first
 
-    cdef void absorb(self, Frontier* frontier, Py_ssize_t row, double level) noexcept nogil:
+    cdef void absorb(self, Searcher* searcher, Py_ssize_t row, double level) noexcept nogil:
         cdef bint closed = not self.claim(row)
         cdef const char* arcs = cell(self.out if closed else self.relation, row, 0)
-        kernels().relation.absorb(frontier, self.out.itemsize, arcs, level, closed)
+        kernels().relation.absorb(searcher.frontier, self.out.itemsize, arcs, level, closed)
         if not closed:
             atomic_replace(&self.states[row], IN_USE, OPEN)
+            atomic_add(&self.visits[row], 1)
+            searcher.met[searcher.count] = <int>row
+            searcher.count += 1
 
     cdef bint claim(self, Py_ssize_t row) noexcept nogil:
         """Waits for the sole use of an open row. False for a closed one, which anyone may read."""
@@ -102,15 +135,17 @@ def close_rows(relation, out, unsigned char[::1] finished, call):
     job.relation, job.out = grid_of(relation), grid_of(out)
     cdef Py_ssize_t i, n = job.out.rows
     job.team = Team(call, 4.0 * n * n)
-    job.frontiers = <Frontier**>arena.take(job.team.size, sizeof(Frontier*))
+    job.searchers = <Searcher*>arena.take(job.team.size, sizeof(Searcher))
     for i in range(job.team.size):
-        job.frontiers[i] = new_frontier(arena, n)
+        job.searchers[i] = Searcher(new_frontier(arena, n), <int*>arena.take(n + 1, sizeof(int)), 0)
     job.states = <int64_t*>arena.zeros(n, sizeof(int64_t))
+    job.visits = <int64_t*>arena.zeros(n, sizeof(int64_t))
+    job.begun = <int64_t*>arena.zeros(n, sizeof(int64_t))
     job.stride = <int64_t>(n * GOLDEN_SECTION)
     while gcd(job.stride, n) != 1:
         job.stride += 1
     job.step_cost = STEP_COST * max(job.team.size, WORKERS_PER_MEMORY) // WORKERS_PER_MEMORY
-    job.credit = <int64_t>(ALLOWANCE * n * n)
+    job.credit = <int64_t>(ALLOWANCE * n * n) + FREE_STEPS * STEP_COST * n
     job.team.map(job, n, 1.0)
     for i in range(n):
         finished[i] = job.states[i] == CLOSED
