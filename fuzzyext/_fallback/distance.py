@@ -90,6 +90,11 @@ def directions(rows: Floats, centred: bool, out: Floats, call: Call) -> None:
     out[:] = rows / np.sqrt(_sum_in_order(rows * rows))[:, None]
 
 
+def extremes(matrix: Reals, call: Call) -> tuple[float, float]:
+    """The least and the greatest entry; both are NaN if any entry is."""
+    return float(matrix.min()), float(matrix.max())
+
+
 def is_symmetric(matrix: Reals, tolerance: float, call: Call) -> bool:
     """Whether no entry differs from its mirror image by more than `tolerance`."""
     with np.errstate(invalid="ignore", over="ignore"):

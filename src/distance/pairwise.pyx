@@ -2,6 +2,7 @@
 
 from fuzzyext._core.dispatch cimport kernels
 from fuzzyext._core.distance_kernels cimport Rows
+from fuzzyext._core.fetch cimport fetch
 from fuzzyext._core.memory cimport Arena
 from fuzzyext._core.metric cimport (
     GAUSSIANS, MINKOWSKI, PANEL, Metric, metric_of, pack, panels_for,
@@ -11,6 +12,7 @@ from fuzzyext._core.threads cimport Job, Team
 cdef enum:
     STRIP = 128  # rows in a task
     TILE = 16384  # distances computed at a time
+    ROWS_AHEAD = 4
     MIRROR_FEATURES = 12  # with fewer, computing a distance again is cheaper than copying it
 
 ctypedef enum Layout:
@@ -80,6 +82,7 @@ cdef class Pairwise(Job):
                     target = self.out + row * (2 * n - row - 1) // 2 + (left + skip - row - 1)
                     kernels().distance.finish(&self.metric, raw + skip, width - skip, target)
             elif mirror:
+                fetch(self.out + (row + ROWS_AHEAD) * n + left, width * sizeof(double))
                 kernels().distance.finish(&self.metric, raw, width, raw)
                 for c in range(width):
                     self.out[row * n + left + c] = raw[c]
@@ -88,6 +91,7 @@ cdef class Pairwise(Job):
         if mirror:
             for c in range(width):
                 target = self.out + (left + c) * n + top
+                fetch(target + ROWS_AHEAD * n, height * sizeof(double))
                 for r in range(height):
                     target[r] = tile[r * self.stride + c]
 

@@ -4,10 +4,12 @@ from cython cimport floating
 from libc.math cimport fabs
 from libc.stdint cimport int64_t
 
+from fuzzyext._core.fetch cimport fetch
 from fuzzyext._core.threads cimport Job, Team, atomic_add, atomic_read
 
 cdef enum:
     BLOCK = 64
+    ROWS_AHEAD = 16
 
 
 cdef class Asymmetry(Job):
@@ -38,16 +40,21 @@ cdef bint block_differs(
 ) noexcept nogil:
     cdef Py_ssize_t i, j, top = row_block * BLOCK, left = column_block * BLOCK
     cdef Py_ssize_t height = min(BLOCK, n - top), width = min(BLOCK, n - left)
-    cdef floating mirror[BLOCK][BLOCK + 1]
-    cdef bint differs = False
+    cdef double mirror[BLOCK][BLOCK + 1]
+    cdef const floating* row
     # Both blocks are read along their rows, which memory serves much faster than columns.
     for j in range(width):
+        row = matrix + (left + j) * n + top
+        fetch(row + ROWS_AHEAD * n, (BLOCK + 1) * sizeof(floating))
         for i in range(height):
-            mirror[j][i] = matrix[(left + j) * n + top + i]
+            mirror[i][j] = row[i]
     for i in range(height):
+        row = matrix + (top + i) * n + left
+        fetch(row + BLOCK, (BLOCK + 1) * sizeof(floating))
         for j in range(width):
-            differs |= fabs(<double>matrix[(top + i) * n + left + j] - mirror[j][i]) > tolerance
-    return differs
+            if fabs(row[j] - mirror[i][j]) > tolerance:
+                return True
+    return False
 
 
 def is_symmetric(const floating[:, ::1] matrix, double tolerance, call):

@@ -6,16 +6,11 @@ from libc.math cimport INFINITY
 from fuzzyext._core.relation_kernels cimport (
     DEPTH, MINIMUM, PRODUCT, TILE_ROWS, UNSIGNED_MINIMUM, TNorm,
 )
+from fuzzyext._core.spare_units cimport vd_unsigned_min, vf_unsigned_min
 from fuzzyext._core.vector cimport (
     LANES, REGISTERS, prefetch, vd, vd_add, vd_load, vd_max, vd_min, vd_mul, vd_splat, vd_store,
     vf, vf_add, vf_load, vf_max, vf_min, vf_mul, vf_splat, vf_store,
 )
-
-
-cdef extern from "unsigned_min.h" nogil:
-    vd vd_unsigned_min(vd a, vd b)
-    vf vf_unsigned_min(vf a, vf b)
-
 
 # The precision and the t-norm are chosen at compile time, by the types of null pointers.
 ctypedef struct MinimumNorm:

@@ -2,6 +2,7 @@
 
 from libc.string cimport memcpy
 
+from fuzzyext._core.distance_kernels cimport Range
 from fuzzyext._core.relation_kernels cimport (
     DECAY, DICE, LINEAR, QUOTIENT, ROW_SHORTFALL, SHORTFALL, Conversion,
 )
@@ -31,29 +32,16 @@ cdef inline vd converted(
     return vd_max(vd_min(vd_div(vd_add(x, empty), vd_add(whole, empty)), one), vd_splat(-1))
 
 
-cdef inline double farthest_in(const double* row, Py_ssize_t count) noexcept nogil:
-    cdef Py_ssize_t i, vectors = count // LANES
-    cdef vd largest = vd_splat(0)
-    cdef double lanes[LANES]
-    cdef double farthest = 0
-    for i in range(vectors):
-        largest = vd_max(largest, vd_load(row + i * LANES))
-    vd_store(lanes, largest)
-    for i in range(LANES):
-        farthest = max(farthest, lanes[i])
-    for i in range(vectors * LANES, count):
-        farthest = max(farthest, row[i])
-    return farthest
-
-
 cdef void convert_row(
     Conversion conversion, const double* row, Py_ssize_t count, double constant,
     const double* totals, double* out,
 ) noexcept nogil:
     cdef Py_ssize_t i, at, whole = count - count % LANES
+    cdef Range bounds = Range(0, 0, False)
     cdef double spare[LANES]
     if conversion == ROW_SHORTFALL:
-        conversion, constant = SHORTFALL, farthest_in(row, count) or 1
+        widen_range_by(&bounds, row, count)
+        conversion, constant = SHORTFALL, bounds.high or 1
     cdef vd constants = vd_splat(constant)
     for i in range(count // LANES):
         at = i * LANES

@@ -8,12 +8,14 @@ from fuzzyext._core.metric cimport (
     ABSOLUTES, GAUSSIANS, GEOMETRIC, JACCARD, LARGEST, MINIMA, MISMATCHES, PANEL, PRODUCTS, ROOT,
     SQUARES, Metric, finished,
 )
+from fuzzyext._core.spare_units cimport vd_add_by_multiplier
 from fuzzyext._core.vector cimport (
     LANES, vd, vd_abs, vd_add, vd_div, vd_load, vd_max, vd_min, vd_mul, vd_splat, vd_sqrt,
     vd_store, vd_sub, vd_unequal,
 )
 
 include "exponential.pxi"
+include "streaming.pxi"
 
 # A fold is chosen at compile time, by the type of a null pointer.
 ctypedef struct Squares:
@@ -80,22 +82,34 @@ cdef inline vd fold_row(
     return total
 
 
+cdef inline vd fold_in_beside(AnyFolding* kind, vd total, vd x, vd y) noexcept nogil:
+    """`fold_in` for every other sum: squares would give the adders twice the multipliers' work."""
+    if AnyFolding is Squares:
+        return vd_add_by_multiplier(vd_mul(vd_sub(x, y), vd_sub(x, y)), total)
+    else:
+        return fold_in(kind, total, x, y)
+
+
 cdef inline void fold_block(
     AnyFolding* kind, const double** rows, Py_ssize_t step, const double* panel,
     Py_ssize_t features, double* out, Py_ssize_t stride,
 ) noexcept nogil:
     """LANES rows against a panel: eight independent sums, held in registers."""
     cdef vd totals[LANES][PANEL_VECTORS]
+    cdef vd lanes
     cdef Py_ssize_t k, r, v
+    # The first feature is taken apart, since GCC would clear the sums in memory, and slowly.
     for r in range(LANES):
         for v in range(PANEL_VECTORS):
-            totals[r][v] = vd_splat(0)
-    for k in range(features):
-        for r in range(LANES):
-            for v in range(PANEL_VECTORS):
-                totals[r][v] = fold_in(
-                    kind, totals[r][v], vd_splat(rows[r][k * step]),
-                    vd_load(panel + k * PANEL + v * LANES),
+            lanes = vd_load(panel + v * LANES)
+            totals[r][v] = fold_in(kind, vd_splat(0), vd_splat(rows[r][0]), lanes)
+    for k in range(1, features):
+        for v in range(PANEL_VECTORS):
+            lanes = vd_load(panel + k * PANEL + v * LANES)
+            for r in range(0, LANES, 2):
+                totals[r][v] = fold_in(kind, totals[r][v], vd_splat(rows[r][k * step]), lanes)
+                totals[r + 1][v] = fold_in_beside(
+                    kind, totals[r + 1][v], vd_splat(rows[r + 1][k * step]), lanes
                 )
     for r in range(LANES):
         for v in range(PANEL_VECTORS):
@@ -227,3 +241,4 @@ cdef void finish_distances(
 cdef void fill_distance_kernels(DistanceKernels* table) noexcept:
     table.tile = distance_tile
     table.finish = finish_distances
+    table.widen = widen_range

@@ -5,21 +5,11 @@ from libc.math cimport INFINITY
 
 from fuzzyext._core.relation_kernels cimport PEAKS, Frontier
 from fuzzyext._core.vector cimport (
-    LANES, prefetch, vd, vd_load, vd_max, vd_min, vd_mul, vd_splat, vd_store, vd_sub, vd_unequal,
+    LANES, vd, vd_load, vd_max, vd_min, vd_mul, vd_splat, vd_store, vd_sub, vd_unequal,
 )
 
 cdef enum:
     PEAK_VECTORS = PEAKS // LANES
-    CACHE_LINE = 64
-    READ_AHEAD = 4096  # bytes; rows come in no order, and the CPU is slow to start on each
-
-
-cdef inline vd widened(const floating* source) noexcept nogil:
-    cdef double lanes[LANES]
-    cdef int i
-    for i in range(LANES):
-        lanes[i] = source[i]
-    return vd_load(lanes)
 
 
 cdef inline void absorb_group(
@@ -29,7 +19,7 @@ cdef inline void absorb_group(
     cdef vd path, best, known, gate, least = vd_splat(INFINITY)
     cdef int v
     for v in range(PEAK_VECTORS):
-        path = vd_min(level, widened(row + v * LANES))
+        path = vd_min(level, as_doubles(row + v * LANES))
         best, known = vd_max(vd_load(reached + v * LANES), path), vd_load(settled + v * LANES)
         vd_store(reached + v * LANES, best)
         if closed:
@@ -47,7 +37,7 @@ cdef inline void absorb_row(
 ) noexcept nogil:
     cdef double* reached = frontier.reached
     cdef double* settled = frontier.settled
-    cdef Py_ssize_t i, at, line, whole = frontier.n - frontier.n % PEAKS
+    cdef Py_ssize_t i, at, whole = frontier.n - frontier.n % PEAKS
     cdef vd peaks[PEAK_VECTORS]
     cdef vd weakest = vd_splat(INFINITY), cap = vd_splat(level)
     cdef double spare[PEAKS]
@@ -55,8 +45,7 @@ cdef inline void absorb_row(
         peaks[i] = vd_splat(-INFINITY)
     for i in range(whole // PEAKS):
         at = i * PEAKS
-        for line in range(PEAKS * <int>sizeof(floating) // CACHE_LINE):
-            prefetch(<const char*>(row + at) + READ_AHEAD + line * CACHE_LINE)
+        read_ahead(row + at, PEAKS)
         absorb_group(row + at, cap, closed, reached + at, settled + at, peaks, &weakest)
     if whole < frontier.n:
         for i in range(PEAKS):
