@@ -39,13 +39,14 @@ def by_single_linkage(R):
 
 
 def cubic_kernel():
-    terms = tile_work(5000, 8)
-    in_cache = terms / best_time(partial(tile_work, 5000, 8)) * usable_cores()
+    terms = tile_work(5000)
+    in_cache = terms / best_time(partial(tile_work, 5000)) * usable_cores()
     for n, kind in (2000, "gaussian"), (2048, "uniform"), (4001, "clustered"):
         R = formula_4(kind, n, 3)
         peers = {"tropical_gemm": partial(maxplus_matmul_f64, R, R)}
         share = n**3 / best_time(partial(blocked, R)) / in_cache
-        name = f"blocked closure, {n:,}, {kind} ({share:.0%} of {in_cache / 1e9:.0f} G terms/s in cache)"
+        rate = f"{share:.0%} of the in-cache {in_cache / 1e9:.0f} G terms/s"
+        name = f"blocked closure, {n:,}, {kind} ({rate})"
         yield Case(name, partial(blocked, R), peers, 3)
 
 

@@ -1,5 +1,7 @@
 """The paper's first step: the matrix of distances."""
 
+import math
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -10,9 +12,10 @@ from fuzzyext._input.matrices import observations
 from fuzzyext._machine import allocate
 from fuzzyext._metrics import measurer, named_metric, prepare, restore_units
 from fuzzyext._points import Finish, Points
-from fuzzyext._types import Floats, MetricFunction, Progress
+from fuzzyext._types import Floats, Integers, MetricFunction, Progress
 
 _UNDERFLOW = 1e-130  # a difference of larger numbers has a square that is still normal
+_UNDERFLOW_EXPONENT = math.log2(_UNDERFLOW)
 
 
 def pairwise_distances(
@@ -40,7 +43,7 @@ def pairwise_distances(
         result = allocate(shape, "the distance matrix", "cluster(X) needs no such matrix")
     else:
         result = writable("out", out, shape, np.float64)
-        if any(np.may_share_memory(result, data) for data in (X, Y) if type(data) is not list):
+        if any(np.may_share_memory(result, data) for data in (X, Y) if not isinstance(data, list)):
             raise ValueError("out must not share memory with X or Y")
     with Call(n_jobs, progress) as call:
         fill_distances(tables, metric, p, result, call)
@@ -80,11 +83,11 @@ def _fill_by_function(
         call.report(i / len(out))
 
 
-def _underflowed(distances: Floats, points: list[Points]) -> list[tuple[int, Floats]]:
+def _underflowed(distances: Floats, points: list[Points]) -> list[tuple[int, Integers]]:
     """The pairs so close, beside the rest of the data, that their squares may have vanished."""
     if points[0].finish != Finish.ROOT:
         return []
-    if not any(p.exponent or np.frexp(p.rows)[1].min() < np.log2(_UNDERFLOW) for p in points):
+    if not any(p.exponent or np.frexp(p.rows)[1].min() < _UNDERFLOW_EXPONENT for p in points):
         return []
     return [(i, np.flatnonzero(row < _UNDERFLOW)) for i, row in enumerate(distances)]
 

@@ -340,3 +340,12 @@ def test_concurrent_callers(rng):
     with ThreadPoolExecutor(4) as pool:
         for R, closure in zip(relations, pool.map(fx.transitive_closure, relations), strict=True):
             assert_same_bits(closure, fx.transitive_closure(R, algorithm="blocked"))
+
+
+@pytest.mark.parametrize("dtype", DTYPES)
+@pytest.mark.parametrize("cell", [(0, 0), (700, 3), (1500, 1500)])
+def test_nan_is_found_anywhere(simd, dtype, cell):
+    R = np.full((1501, 1501), np.inf, dtype)
+    R[cell] = np.nan
+    with pytest.raises(ValueError, match="NaN.* row {}, column {}:".format(*cell)):
+        fx.transitive_closure(R, n_jobs=3)

@@ -4,7 +4,7 @@ import numpy as np
 
 from fuzzyext._call import Call
 from fuzzyext._core import blocked_closure
-from fuzzyext._core.composition import raise_to_composition
+from fuzzyext._core.composition import compose
 from fuzzyext._core.conversion import convert
 from fuzzyext._core.directed_closure import close_rows
 from fuzzyext._core.symmetric_closure import close_symmetric
@@ -18,11 +18,6 @@ __all__ = ["close", "close_blocked", "compose", "convert"]
 _LEAST_SYMMETRIC = 40
 _LEAST_DIRECTED = 600
 _MIRRORED_ROWS = 128
-
-
-def compose(left: Reals, right: Reals, tnorm: TNorm, out: Reals, call: Call) -> None:
-    out.fill(-np.inf if tnorm == TNorm.MINIMUM else 0)
-    raise_to_composition(left, right, out, tnorm, call)
 
 
 def close_blocked(relation: Reals, tnorm: TNorm, out: Reals, call: Call) -> None:

@@ -49,7 +49,7 @@ def transitive_closure(
     kernels = _backend.active.relation
     with Call(n_jobs, progress) as call:
         close = kernels.close if algorithm == "auto" else kernels.close_blocked
-        close(grades(matrix, norm, out), norm, out, call)
+        close(grades(matrix, norm, call, out), norm, out, call)
     return np.asanyarray(R) if inplace else out
 
 
@@ -75,9 +75,9 @@ def compose(
         )
     dtype = np.promote_types(first.values.dtype, second.values.dtype)
     out = allocate(shape_a[:-1] + shape_b[1:], "the composition", "pass fewer rows of A", dtype)
-    left = grades(_as_matrix(first, (-1, terms)), norm).astype(dtype, copy=False)
-    right = grades(_as_matrix(second, (terms, -1)), norm).astype(dtype, copy=False)
     with Call(n_jobs, progress) as call:
+        left = grades(_as_matrix(first, (-1, terms)), norm, call).astype(dtype, copy=False)
+        right = grades(_as_matrix(second, (terms, -1)), norm, call).astype(dtype, copy=False)
         _backend.active.relation.compose(left, right, norm, out.reshape(len(left), -1), call)
     return out if out.ndim else out[()]
 
@@ -92,4 +92,5 @@ def _factor(data: Any, name: str) -> Numbers:
 
 
 def _as_matrix(factor: Numbers, shape: tuple[int, int]) -> Numbers:
-    return factor._replace(values=factor.values.reshape(shape))
+    values = factor.values
+    return factor if values.ndim == 2 else factor._replace(values=values.reshape(shape))

@@ -16,7 +16,7 @@ from fuzzyext._input.matrices import square
 from fuzzyext._input.options import choice
 from fuzzyext._machine import allocate
 from fuzzyext._types import Floats, Integers, Progress, Reals
-from fuzzyext.relation._tnorms import TNormName, grades, named_tnorm
+from fuzzyext.relation._tnorms import TNormName, grades, named_tnorm, value_range
 
 Law = Literal["reflexive", "symmetric", "transitive"]
 
@@ -54,19 +54,19 @@ def find_violation(
     """
     laws = _LAWS if law is None else (choice("law", law, _LAWS),)
     norm, matrix = named_tnorm(tnorm), square(R, "R", keep_float32=True)
-    low, high = matrix.extremes(infinite=True)
-    if tolerance is None:
-        tolerance = matrix.noise * min(max(-low, high), 1)
-    elif not (isinstance(tolerance, Real) and 0 <= tolerance < math.inf):
+    if tolerance is not None and not (isinstance(tolerance, Real) and 0 <= tolerance < math.inf):
         raise ValueError(f"tolerance must be a finite number of at least 0; got {tolerance!r}")
     found = None
     with Call(n_jobs, progress) as call:
+        low, high = value_range(matrix, call)
+        if tolerance is None:
+            tolerance = matrix.noise * min(max(-low, high), 1)
         if "reflexive" in laws:
             found = _irreflexive(matrix.values, tolerance)
         if "symmetric" in laws and not found:
             found = _asymmetric(matrix.values, tolerance, call)
         if "transitive" in laws and not found:
-            found = _intransitive(grades(matrix, norm), norm, tolerance, call)
+            found = _intransitive(grades(matrix, norm, call), norm, tolerance, call)
     return found
 
 
@@ -138,7 +138,9 @@ def _asymmetric(relation: Reals, tolerance: float, call: Call) -> Violation | No
 def _intransitive(relation: Reals, tnorm: TNorm, tolerance: float, call: Call) -> Violation | None:
     for rows in _suspect_rows(relation, tnorm, tolerance, call):
         strip = relation[rows]
-        wrong = _excess(_composed(strip, relation, tnorm, call), strip) > tolerance
+        composed = np.empty_like(strip)
+        _backend.active.relation.compose(strip, relation, tnorm, composed, call)
+        wrong = _excess(composed, strip) > tolerance
         if wrong.any():
             row, j = divmod(int(wrong.argmax()), len(relation))
             i = int(rows[row])
@@ -149,12 +151,6 @@ def _intransitive(relation: Reals, tnorm: TNorm, tolerance: float, call: Call) -
     return None
 
 
-def _composed(left: Reals, right: Reals, tnorm: TNorm, call: Call) -> Reals:
-    out = np.empty((len(left), right.shape[1]), right.dtype)
-    _backend.active.relation.compose(left, right, tnorm, out, call)
-    return out
-
-
 def _suspect_rows(
     relation: Reals, tnorm: TNorm, tolerance: float, call: Call
 ) -> Iterator[Integers]:
@@ -162,18 +158,25 @@ def _suspect_rows(
     n = len(relation)
     call.stage(0)
     yield np.arange(min(n, _FIRST_STRIP))  # most relations that fail do so here
-    closure = None
-    if tnorm == TNorm.MINIMUM and n > _STRIP:
-        # The closure is at least R ∘ R, and under this t-norm it is far cheaper.
-        closure = allocate((n, n), "the closure", "check fewer objects", relation.dtype)
-        _backend.active.relation.close(relation, tnorm, closure, call.stage(0.5))
+    closure = _cheap_closure(relation, tnorm, call.stage(0.5)) if n > _STRIP else None
     for top in range(_FIRST_STRIP, n, _STRIP):
-        bottom = min(top + _STRIP, n)
-        rows = np.arange(top, bottom)
-        call.stage(bottom / n)
-        if closure is not None:
-            rows = rows[
-                (_excess(closure[top:bottom], relation[top:bottom]) > tolerance).any(axis=1)
-            ]
+        strip = slice(top, min(top + _STRIP, n))
+        rows = np.arange(strip.start, strip.stop)
+        if closure is not None:  # it is at least R ∘ R
+            rows = rows[(closure[strip] != relation[strip]).any(axis=1)]
+            rows = rows[(_excess(closure[rows], relation[rows]) > tolerance).any(axis=1)]
+        call.stage(strip.stop / n)
         if rows.size:
             yield rows
+
+
+def _cheap_closure(relation: Reals, tnorm: TNorm, call: Call) -> Reals | None:
+    """The closure, if it is likely to cost far less than R ∘ R and there is room for it."""
+    if tnorm != TNorm.MINIMUM:
+        return None
+    try:
+        closure = allocate(relation.shape, "the closure", "", relation.dtype)
+    except MemoryError:
+        return None
+    _backend.active.relation.close(relation, tnorm, closure, call)
+    return closure

@@ -79,7 +79,7 @@ def similarity(
             if scale is not None:
                 table = table._replace(name=f"X under scale={scale!r}")
             relation = _sums(table, measure, call.stage(0.8))
-        if conversion := _conversion(relation, measure, c):
+        if conversion := _conversion(relation, measure, c, call):
             _backend.active.relation.convert(relation, *conversion, relation, call.stage(1.0))
         np.fill_diagonal(relation, 1)
     return relation
@@ -145,7 +145,7 @@ def _points(table: Numbers, measure: Measure, call: Call) -> Points:
 
 
 def _conversion(
-    matrix: Floats, measure: Measure, c: float | None
+    matrix: Floats, measure: Measure, c: float | None, call: Call
 ) -> tuple[Conversion, float] | None:
     """The last step of a measure, if it needs one, with its constant."""
     match measure:
@@ -157,14 +157,18 @@ def _conversion(
         case "exp-distance":
             return Conversion.DECAY, 0
         case "linear" if c is None:
-            return Conversion.SHORTFALL, float(matrix.max()) or 1
+            return Conversion.SHORTFALL, _largest(matrix, call) or 1
         case "linear" if c is not None:
-            if c > 1 and math.isinf(float(c) * float(matrix.max())):
+            if c > 1 and math.isinf(float(c) * _largest(matrix, call)):
                 raise ValueError(f"c = {c} times the largest distance overflows float64")
             return Conversion.LINEAR, float(c)
         case "dot" if len(matrix) > 1:
             np.fill_diagonal(matrix, 0)
-            if (largest := float(matrix.max())) <= 0:
+            if (largest := _largest(matrix, call)) <= 0:
                 raise ValueError("'dot' is undefined: no two rows of X have a positive product")
             return Conversion.QUOTIENT, largest
     return None
+
+
+def _largest(matrix: Floats, call: Call) -> float:
+    return _backend.active.distance.extremes(matrix, call)[1]

@@ -10,7 +10,7 @@ from fuzzyext._input.arrays import writable
 from fuzzyext._input.matrices import distances
 from fuzzyext._machine import allocate
 from fuzzyext._shapes import objects_in, square_form
-from fuzzyext._types import Floats, Progress, Reals
+from fuzzyext._types import Progress, Reals
 
 _ADVICE = "cluster(D, metric='precomputed') needs no such matrix"
 
@@ -43,5 +43,5 @@ def normalized_similarity(
     return result if out is None else out
 
 
-def _same_view(first: Reals, second: Floats) -> bool:
+def _same_view(first: Reals, second: Reals) -> bool:
     return (first.ctypes.data, first.strides) == (second.ctypes.data, second.strides)

@@ -1,4 +1,4 @@
-"""The closure under any t-norm in O(n³) time, in place: Floyd-Warshall, a block of pivots at a time.
+"""The closure under any t-norm in O(n³) time, in place: Floyd-Warshall by blocks of pivots.
 
 With K the pivots, a round closes the block R[K, K], raises the pivot rows by R[K, K] ∘ R[K, :],
 and then every other row i by R[i, K] ∘ R[K, :]. Each value written is the strength of a real path,

@@ -5,11 +5,12 @@ wide as a tile. A *band* of panels stays in the second-level cache while a *stri
 left factor passes over it.
 """
 
+from libc.math cimport INFINITY
 from libc.stdint cimport int32_t, int64_t
 from libc.string cimport memcpy, memset
 
 from fuzzyext._core.dispatch cimport kernels
-from fuzzyext._core.grid cimport cell, grid_of, parts
+from fuzzyext._core.grid cimport cell, grid_of, parts, write_row
 from fuzzyext._core.relation_kernels cimport (
     DEPTH, MINIMUM, TILE_ROWS, UNSIGNED_MINIMUM, WIDEST_PANEL,
 )
@@ -29,7 +30,7 @@ cdef class Composition(Job):
         self.tnorm, self.arena = tnorm, Arena()
         cdef Py_ssize_t depth = min(DEPTH, self.right.rows)
         cdef Py_ssize_t row_bytes = self.out.columns * self.out.itemsize
-        self.team = Team(call, self.out.rows / 250.0 * depth * row_bytes)
+        self.team = Team(call, self.out.rows / 250.0 * (depth + 16) * row_bytes)
         self.bands, self.band_bytes = parts(row_bytes, BAND_BYTES), depth * BAND_BYTES
         self.panels = <char*>self.arena.take(parts(row_bytes, WIDEST_PANEL) * depth, WIDEST_PANEL)
         self.strips = <char*>self.arena.take(self.team.size, STRIP_BYTES)
@@ -144,21 +145,39 @@ cdef class Packing(Job):
         return 0
 
 
-def raise_to_composition(left, right, out, TNorm tnorm, call):
-    cdef Packing packing = Packing()
+cdef class Clearing(Job):
+    cdef Grid out
+    cdef double* least
+
+    cdef int run(self, Py_ssize_t task, int worker) except -1 nogil:
+        cdef Py_ssize_t row
+        for row in range(task * STRIP, min((task + 1) * STRIP, self.out.rows)):
+            write_row(self.out, row, self.least)
+        return 0
+
+
+def compose(left, right, TNorm tnorm, out, call):
     cdef Composition job = Composition(left, right, out, tnorm, call)
     cdef Py_ssize_t i, rounds = parts(job.right.rows, DEPTH)
+
+    cdef Clearing clearing = Clearing()
+    clearing.out, clearing.least = job.out, <double*>job.arena.take(job.out.columns, sizeof(double))
+    for i in range(job.out.columns):
+        clearing.least[i] = -INFINITY if tnorm == MINIMUM else 0
+    job.team.map(clearing, parts(job.out.rows, STRIP))
+
+    cdef Packing packing = Packing()
+    packing.composition = job
     cdef int* rows = <int*>job.arena.take(job.out.rows, sizeof(int))
     for i in range(job.out.rows):
         rows[i] = <int>i
-    packing.composition = job
     for i in range(rounds):
         job.choose_terms(i)
         job.team.map(packing, job.bands)
         job.raise_rows(rows, job.out.rows, (i + 1.0) / rounds)
 
 
-def tile_work(Py_ssize_t repeats, Py_ssize_t itemsize):
+def tile_work(Py_ssize_t repeats):
     """Runs the max-min tile kernel on data in cache, for benchmarks. Returns its count of terms."""
     cdef Arena arena = Arena()
     cdef Py_ssize_t r, width = kernels().relation.panel_bytes
@@ -167,5 +186,5 @@ def tile_work(Py_ssize_t repeats, Py_ssize_t itemsize):
     for r in range(TILE_ROWS):
         out[r] = <char*>arena.zeros(1, width)
     for _ in range(repeats):
-        kernels().relation.tile(UNSIGNED_MINIMUM, itemsize, zeros, zeros, DEPTH, out, 0)
-    return repeats * TILE_ROWS * DEPTH * width // itemsize
+        kernels().relation.tile(UNSIGNED_MINIMUM, sizeof(double), zeros, zeros, DEPTH, out, 0)
+    return repeats * TILE_ROWS * DEPTH * width // sizeof(double)

@@ -40,7 +40,7 @@ ctypedef struct RelationKernels:
         TNorm tnorm, Py_ssize_t itemsize, const char* left, const char* panel, Py_ssize_t depth,
         char** out, Py_ssize_t offset,
     ) noexcept nogil
-    # Closes n rows that are DEPTH items apart and padded with zeros.
+    # Closes n rows that are DEPTH items apart. It may overwrite the items between them.
     void (*warshall)(TNorm tnorm, Py_ssize_t itemsize, char* block, Py_ssize_t n) noexcept nogil
     # Extends the search by a row of arcs, none stronger than `level`. A closed row also settles.
     void (*absorb)(
