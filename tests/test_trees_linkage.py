@@ -17,10 +17,8 @@ METHODS = ["single", "complete", "average", "weighted", *CENTRED]
 @pytest.fixture(params=["python", "one by one", "rounds", "scan", "kd-tree"])
 def route(request, using, monkeypatch):
     """Sends small inputs down each of the paths that large ones take."""
-    if request.param in ("scan", "kd-tree"):
-        monkeypatch.setattr(compiled, "_WIDE", 0)
-    else:
-        monkeypatch.setattr(compiled, "_WIDE", 10**6)
+    monkeypatch.setattr(compiled, "_NARROW", 0)
+    monkeypatch.setattr(compiled, "_WIDE", 0 if request.param in ("scan", "kd-tree") else 10**6)
     if request.param == "kd-tree":
         monkeypatch.setattr(compiled, "_ROWS_PER_ORTHANT", 0)
     if request.param == "rounds":
@@ -35,7 +33,7 @@ def assert_same_tree(actual, expected, rtol=1e-12):
 
 
 def class_distances(X, D, shares, method):
-    """By definition, not by update. A row of `shares` spreads a class's unit mass over its objects."""
+    """By definition, not by update. A row of `shares` spreads a class over its objects."""
     inside = shares > 0
     if method in ("single", "complete"):
         fold, blank = (np.min, np.inf) if method == "single" else (np.max, 0)
@@ -47,9 +45,9 @@ def class_distances(X, D, shares, method):
     return distances * np.sqrt(2 / np.add.outer(1 / sizes, 1 / sizes) if method == "ward" else 1)
 
 
-def replay(Z, X, method):
+def replay(Z, X, method, D=None):
     """Every merge must be a closest pair of the classes that are left, at their distance."""
-    n, D = len(X), cdist(X, X)
+    n, D = len(Z) + 1, cdist(X, X) if D is None else D
     classes = dict(enumerate(np.eye(n)))
     for step, (a, b, height, size) in enumerate(Z):
         nodes = list(classes)
@@ -95,6 +93,21 @@ def test_every_merge_of_tied_data_is_a_closest_pair(route, rng, method):
     for X in rng.integers(3, size=(30, 2)), rng.permutation(lattice) / 10, star, np.ones((9, 2)):
         replay(fx.linkage(X, method, "euclidean"), X, method)
         replay(fx.linkage(pdist(X), method), X, method)
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_distances_that_all_favour_the_same_hubs(route, rng, method):
+    radii = np.sort(rng.random(150))[::-1]
+    first, second = np.triu_indices(150, 1)
+    d = 1 + radii[second] + 1e-5 * rng.random(len(first))
+    assert_same_tree(fx.linkage(d, method), hierarchy.linkage(d, method))
+
+
+@pytest.mark.parametrize("method", ["complete", "weighted"])
+def test_hubs_with_ties(route, rng, method):
+    _, second = np.triu_indices(90, 1)
+    d = 200 - second + rng.integers(2, size=len(second)) / 4
+    replay(fx.linkage(d, method), None, method, squareform(d))
 
 
 @pytest.mark.parametrize("method", METHODS)

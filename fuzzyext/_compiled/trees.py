@@ -4,7 +4,7 @@ import numpy as np
 
 from fuzzyext._call import Call
 from fuzzyext._compiled import spanning
-from fuzzyext._core import lance_williams, regraft
+from fuzzyext._core import lance_williams
 from fuzzyext._core.centre_index import by_index
 from fuzzyext._core.centres import by_scan
 from fuzzyext._core.cophenetic import cophenet, loss, node_sums
@@ -12,11 +12,11 @@ from fuzzyext._core.dendrogram import cut, join_edges
 from fuzzyext._core.isotonic import isotonic_levels
 from fuzzyext._core.mutual_pairs import merge_mutual_pairs
 from fuzzyext._core.pairwise import condensed
+from fuzzyext._core.regraft import descend
 from fuzzyext._dendrogram import Join, Rule, ascending, class_matrix, squaring_unit, with_distances
-from fuzzyext._machine import allocate
 from fuzzyext._points import Points
 from fuzzyext._shapes import objects_in
-from fuzzyext._types import Floats, Indices
+from fuzzyext._types import Floats
 
 __all__ = [
     "SEARCH_EFFORT",
@@ -32,6 +32,7 @@ __all__ = [
 ]
 
 SEARCH_EFFORT = 4_000_000
+_NARROW = 8  # columns for which a scan of the centres beats a matrix at any size
 _WIDE = 32  # up to this many rows for each column, a matrix is only some copies of the input
 _ROWS_PER_ORTHANT = 512  # from here a kd-tree beats a scan
 _FEWEST_FOR_ROUNDS = 400  # with fewer classes the columns are in cache anyway
@@ -41,7 +42,7 @@ def of_points(points: Points, rule: Rule, call: Call) -> Floats:
     n, features = points.rows.shape
     if rule == Rule.SINGLE:
         return join_edges(*spanning.tree_of_points(points, call))
-    if rule.uses_centres and n > _WIDE * features:
+    if rule.uses_centres and (features <= _NARROW or n > _WIDE * features):
         search = by_index if n >> features >= _ROWS_PER_ORTHANT else by_scan
         return search(points.rows, rule, call)
     distances = class_matrix(n * (n - 1) // 2)
@@ -66,7 +67,7 @@ def _spare_rows(n: int) -> Floats:
 def _by_rule(distances: Floats, rule: Rule, call: Call, scratch: Floats | None = None) -> Floats:
     n, unit = objects_in(distances), squaring_unit(distances, rule)
     if n <= _FEWEST_FOR_ROUNDS or rule in (Rule.CENTROID, Rule.MEDIAN):
-        matrix = lance_williams.by_rule(distances, None, rule, unit, _spare_rows(n), call.stage(1))
+        matrix = lance_williams.by_rule(distances, rule, unit, _spare_rows(n), call.stage(1))
         return with_distances(matrix, unit)
     costs = class_matrix(n * (n - 1) // 2) if scratch is None else scratch
     early, nodes, sizes = merge_mutual_pairs(
@@ -74,14 +75,7 @@ def _by_rule(distances: Floats, rule: Rule, call: Call, scratch: Floats | None =
     )
     left = len(nodes)
     costs = costs[: left * (left - 1) // 2]
-    late = lance_williams.by_rule(costs, sizes, rule, 0, _spare_rows(left), call.stage(1))
+    late = lance_williams.merge_rest(costs, sizes, rule, _spare_rows(left), call.stage(1))
     nodes = np.append(nodes, np.arange(n + len(early), 2 * n - 1))
     late[:, :2] = nodes[late[:, :2].astype(np.intp)]
     return with_distances(ascending(np.concatenate([early, late])), unit)
-
-
-def descend(shapes: Indices, pairs: Floats, most_sweeps: int, call: Call) -> Indices:
-    shapes, workers = shapes.copy(), min(call.threads, len(shapes))
-    spare = allocate((workers, *pairs.shape), "the search's tables of sums", "lower n_jobs")
-    regraft.descend(shapes, pairs, spare, most_sweeps, call)
-    return shapes

@@ -27,7 +27,7 @@ def linkage_matrix(data: Any, name: str = "Z", *, negative_heights: bool = False
     rows = matrix.values
     if rows.ndim != 2 or rows.shape[1] != 4:
         raise ValueError(
-            f"{name} must be a linkage matrix, with n - 1 rows and 4 columns; got shape {rows.shape}"
+            f"{name} must be a linkage matrix, of n - 1 rows and 4 columns; got shape {rows.shape}"
         )
     n = len(rows) + 1
     matrices.check_count(n, name)

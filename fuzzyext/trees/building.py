@@ -24,7 +24,7 @@ LinkageMethod = Literal["single", "complete", "average", "weighted", "centroid",
 ClassDistance = Callable[[Floats, Floats], float]
 
 _RULES = {rule.name.lower(): rule for rule in Rule}
-_NARROW_RANGE = 2.0**-400  # smaller differences have squares close to underflow
+_TINY_EXPONENT = -400  # the differences of larger numbers have squares that are still normal
 
 
 def linkage(
@@ -74,13 +74,17 @@ def linkage(
             assert callable(metric)
             distances = _measured(measurer(metric, table), len(table.values), call.stage(0.9))
             return _of_distances(distances, rule, optimal_ordering, call.stage(1))
-        return _of_points(_widened(*prepare(named, call, table)), rule, optimal_ordering, call)
+        return _of_points(prepare(named, call, table)[0], rule, optimal_ordering, call)
 
 
-def _widened(points: Points) -> Points:
-    """Moves rows of very mixed sizes to the top of the range, so that no square underflows."""
-    if points.finish != Finish.ROOT or np.frexp(points.rows)[1].min() > math.log2(_NARROW_RANGE):
-        return points
+def _may_have_underflowed(matrix: Floats, points: Points) -> bool:
+    """Whether some rows are so close, beside the rest, that their squared distance is lost."""
+    if points.finish != Finish.ROOT or matrix[0, 2] > 2.0**_TINY_EXPONENT:
+        return False
+    return bool(np.frexp(points.rows)[1].min() < _TINY_EXPONENT)
+
+
+def _magnified(points: Points) -> Points:
     shift = LARGEST_EXPONENT - math.frexp(np.abs(points.rows).max())[1]
     return points._replace(rows=np.ldexp(points.rows, shift), exponent=points.exponent - shift)
 
@@ -98,11 +102,13 @@ def _of_points(points: Points, rule: Rule, ordered: bool, call: Call) -> Floats:
     n = len(points.rows)
     if n == 1:
         return np.empty((0, 4))
+    tree = _backend.active.trees.of_points(points, rule, call)
+    if _may_have_underflowed(tree, points):
+        points = _magnified(points)
+        tree = _backend.active.trees.of_points(points, rule, call)
     if ordered:
         distances = class_matrix(n * (n - 1) // 2)
-        _backend.active.distance.condensed(points, distances, call.stage(0.1))
-    tree = _backend.active.trees.of_points(points, rule, call.stage(1))
-    if ordered:
+        _backend.active.distance.condensed(points, distances, call)
         tree = _ordered(tree, distances)
     restore_units(tree[:, 2], points)
     return tree

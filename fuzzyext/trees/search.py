@@ -32,33 +32,34 @@ def with_best_levels(children: Indices, targets: Targets, call: Call) -> Tree:
 def best_tree(targets: Targets, generator: np.random.Generator, call: Call) -> Tree:
     engine = _backend.active.trees
     n = objects_in(targets.distances)
-    pairs = _pair_sums(targets)
     rounds = min(_MOST_ROUNDS, 2 * (n - 2), engine.SEARCH_EFFORT // n**2)
+    threads = min(call.threads, _BATCH if rounds else 2)
+    advice = "linkage(d, 'average') and fit_levels need much less"
+    tables = allocate((1 + threads, n, n, 2), "the search for a tree", advice)
     starts = _starts(targets, call)
+    pairs, spare = _pair_sums(targets, tables[0]), tables[1:]
     best, least = starts[0], engine.loss(starts[0], targets, call)
-    shapes = [tree.children for tree in starts]
+    shapes = np.array([tree.children for tree in starts])
     for done in range(rounds + 1):
         if least == 0:
             break
         if done:
-            shapes = [_shuffled(best, generator) for _ in range(_BATCH)]
-        call.stage((done + 1) / (rounds + 1))
-        for shape in engine.descend(np.array(shapes), pairs, _MOST_SWEEPS, call):
+            shapes = np.array([_shuffled(best, generator) for _ in range(_BATCH)])
+        engine.descend(shapes, pairs, spare, _MOST_SWEEPS, call.stage((done + 1) / (rounds + 1)))
+        for shape in shapes:
             tree = with_best_levels(shape, targets, call)
             if (loss := engine.loss(tree, targets, call)) < least * _IMPROVEMENT:
                 best, least = tree, loss
     return best
 
 
-def _pair_sums(targets: Targets) -> Floats:
+def _pair_sums(targets: Targets, out: Floats) -> Floats:
     """The weight and the weighted distance of each pair. J ignores a shift, so one is taken off."""
-    distances, n = targets.distances, objects_in(targets.distances)
-    advice = "linkage(d, 'average') and fit_levels need much less"
-    pairs = allocate((n, n, 2), "the search's table of sums", advice)
+    distances = targets.distances
     weights = np.ones_like(distances) if targets.weights is None else targets.weights
-    square_form(weights, pairs[..., 0])
-    square_form(weights * (distances - distances[weights > 0].min()), pairs[..., 1])
-    return pairs
+    square_form(weights, out[..., 0])
+    square_form(weights * (distances - distances[weights > 0].min()), out[..., 1])
+    return out
 
 
 def _starts(targets: Targets, call: Call) -> list[Tree]:

@@ -27,7 +27,7 @@ ctypedef struct Pending:
 
 
 cdef class Indexed(Centres):
-    """A slot is a position in the kd-tree. Its nodes are called cells here, since classes are nodes."""
+    """A slot is a position in the kd-tree. Its nodes are called cells, since classes are nodes."""
 
     cdef KdTree index
     cdef Arena cell_arena
@@ -93,7 +93,7 @@ cdef class Indexed(Centres):
         cdef double* box = <double*>self.index.box(cell)
         cdef const double* left = box + 2 * features
         cdef const double* right = self.index.box(node.right)
-        cdef double low, high, slack, lightest = 0
+        cdef double low, high, value, slack, lightest = 0
         cdef bint changed = False
         for k in range(features):
             if node.right:
@@ -104,9 +104,9 @@ cdef class Indexed(Centres):
                 for slot in range(node.start, node.stop):
                     if self.node_in[slot] >= 0:
                         at = lane_of(slot, features) + k * PANEL
-                        slack = fabs(self.panels.coarse[at]) * DBL_EPSILON * (self.panels.fine[at] != 0)
-                        low = min(low, self.panels.coarse[at] - slack)
-                        high = max(high, self.panels.coarse[at] + slack)
+                        value = self.panels.coarse[at]
+                        slack = fabs(value) * DBL_EPSILON if self.panels.fine[at] else 0
+                        low, high = min(low, value - slack), max(high, value + slack)
                         lightest = max(lightest, self.panels.lightness[slot])
             changed |= low != box[k] or high != box[features + k]
             box[k], box[features + k] = low, high
@@ -126,7 +126,7 @@ cdef class Indexed(Centres):
         for k in range(features):
             coarse, fine = self.panels.coarse[at + k * PANEL], self.panels.fine[at + k * PANEL]
             gap = max((box[k] - coarse) - fine, (coarse - box[features + k]) + fine)
-            gap += fabs(gap)
+            gap += fabs(gap)  # twice its positive part, without a branch
             total += gap * gap
         return Pending(0.25 * total / (self.panels.lightness[slot] + self.lightest[cell]), cell)
 

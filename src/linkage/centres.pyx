@@ -1,14 +1,12 @@
 """Centroid, median and Ward linkage from the classes' centres, in linear memory."""
 
-import numpy as np
-
-from libc.math cimport INFINITY
+from libc.math cimport INFINITY, sqrt
 
 from fuzzyext._core.dispatch cimport kernels
 from fuzzyext._core.johnson cimport SURVEYED
 from fuzzyext._core.linkage_kernels cimport lane_of
 from fuzzyext._core.metric cimport PANEL, panels_for
-from fuzzyext._core.updates cimport MEDIAN, WARD
+from fuzzyext._core.updates cimport WARD, union_of
 
 cdef enum:
     SPARSENESS = 16  # a scan closes its gaps when about one slot in this many is empty
@@ -66,7 +64,7 @@ cdef class Centres(Classes):
         cdef int32_t large = pair.node, small = pair.partner
         if self.size[large] < self.size[small]:
             large, small = small, large
-        cdef double share = 0.5 if self.rule == MEDIAN else <double>self.size[small] / self.size[node]
+        cdef double share = union_of(self.rule, pair.cost, self.size[large], self.size[small]).share
         cdef double* coarse = self.panels.coarse
         cdef double* fine = self.panels.fine
         cdef double step, total, taken
@@ -95,12 +93,13 @@ cdef class Centres(Classes):
         return 0
 
     cdef object tree(self):
-        tree = self.merge_all()
-        heights = tree[:, 2]
-        np.sqrt(heights, out=heights)
-        if self.rule == WARD:
-            np.maximum.accumulate(heights, out=heights)  # rounding can lower a tied merge
-        return tree
+        cdef Py_ssize_t step
+        self.merge_in_order()
+        for step in range(self.n - 1):
+            self.merges[step, 2] = sqrt(self.merges[step, 2])
+            if self.rule == WARD and step:  # rounding can lower a tied merge
+                self.merges[step, 2] = max(self.merges[step, 2], self.merges[step - 1, 2])
+        return self.matrix
 
 
 cdef class Scanned(Centres):
@@ -111,9 +110,11 @@ cdef class Scanned(Centres):
 
     cdef Nearest nearest(self, int32_t node) noexcept nogil:
         cdef Nearest found = Nearest(INFINITY, -1)
-        cdef Py_ssize_t slot = self.slot_of[node], stop = panels_for(slot)
+        cdef Py_ssize_t slot = self.slot_of[node], own = slot // PANEL
+        # Its own panel goes first, or on sorted rows every slot would improve on the last.
+        kernels().linkage.nearest_centre(&self.panels, slot, own, own, own + 1, &found)
         kernels().linkage.nearest_centre(
-            &self.panels, slot, 0, min(self.leaves // PANEL, stop), stop, &found
+            &self.panels, slot, 0, min(self.leaves // PANEL, own), own, &found
         )
         return self.as_node(found)
 

@@ -57,8 +57,8 @@ cdef void fit(Node* nodes, const int32_t* order, Py_ssize_t n, Block* blocks) no
                 heap = meld(blocks, blocks[heap].below[0], blocks[heap].below[1])
             block.below[0], block.below[1], block.heap = heap, NONE, node
     for i in reversed(range(n - 1)):
-        block = &blocks[order[i]]
-        nodes[order[i]].level = block.mean if block.absorber == NONE else nodes[block.absorber].level
+        node, block = order[i], &blocks[order[i]]
+        nodes[node].level = block.mean if block.absorber == NONE else nodes[block.absorber].level
     for i in range(n - 1):
         if nodes[order[i]].own.weight == 0:
             nodes[order[i]].level = higher_child(nodes, order[i])

@@ -45,50 +45,49 @@ cdef class Classes(Job):
         self.n, self.team, self.arena = n, team, Arena()
         self.size = <int32_t*>self.arena.take(2 * n, sizeof(int32_t))
         self.queue = <Candidate*>self.arena.take(n + BRANCHES, sizeof(Candidate)) + BRANCHES - 1
+        self.merges = self.matrix = np.empty((n - 1, 4))
         for leaf in range(n):
             self.size[leaf] = 1
         return 0
 
-    cdef object merge_all(self):
-        """The linkage matrix, with costs for heights."""
-        cdef Py_ssize_t at, step = 0, count = self.n
-        result = np.empty((self.n - 1, 4))
-        cdef double[:, ::1] rows = result
+    cdef int merge_in_order(self, double most_searches=INFINITY) except -1:
+        """Merges all, unless stale candidates take more searches. `run` surveys the leaves."""
+        cdef Py_ssize_t at, count = self.n, searches = 0
         cdef Candidate head
         cdef Nearest found
-        cdef int32_t node
-        self.survey()
-        cdef double surveyed = self.team.done
+        self.team.map(self, (self.n + SURVEYED - 1) // SURVEYED, 0.2)
+        self.surveyed = self.team.done
         with nogil:
             for at in reversed(range(count // BRANCHES + 1)):
                 sink(self.queue, count, at, self.queue[at])
-            while step < self.n - 1:
+            while self.merged < self.n - 1 and searches < most_searches:
                 head = self.queue[0]
-                node = head.node
-                if not self.size[node]:
+                if not self.size[head.node]:
                     count -= 1
                     sink(self.queue, count, 0, self.queue[count])
                     continue
                 self.team.check(0)
                 if self.size[head.partner]:
-                    node = self.n + step
-                    self.size[node] = self.size[head.node] + self.size[head.partner]
-                    rows[step, 0] = min(head.node, head.partner)
-                    rows[step, 1] = max(head.node, head.partner)
-                    rows[step, 2] = head.cost
-                    rows[step, 3] = self.size[node]
-                    self.join(head, node, &found)
-                    self.size[head.node] = self.size[head.partner] = 0
-                    step += 1
-                    self.team.done = 1 - (1 - surveyed) * self.remaining(1 - <double>step / self.n)
+                    head.node = self.merge(head, &found)
                 else:
-                    found = self.nearest(node)
-                sink(self.queue, count, 0, Candidate(found.cost, node, found.index))
-        return result
+                    found = self.nearest(head.node)
+                    searches += 1
+                sink(self.queue, count, 0, Candidate(found.cost, head.node, found.index))
+        return 0
 
-    cdef int survey(self) except -1:
-        """Has `run` propose a candidate for every leaf."""
-        return self.team.map(self, (self.n + SURVEYED - 1) // SURVEYED, 0.2)
+    cdef int merge(self, Candidate pair, Nearest* nearest) except -1 nogil:
+        """Returns the new node, and finds its nearest."""
+        cdef int32_t node = self.n + self.merged
+        self.size[node] = self.size[pair.node] + self.size[pair.partner]
+        self.merges[self.merged, 0] = min(pair.node, pair.partner)
+        self.merges[self.merged, 1] = max(pair.node, pair.partner)
+        self.merges[self.merged, 2] = pair.cost
+        self.merges[self.merged, 3] = self.size[node]
+        self.join(pair, node, nearest)
+        self.size[pair.node] = self.size[pair.partner] = 0
+        self.merged += 1
+        self.team.done = 1 - (1 - self.surveyed) * self.remaining(1 - <double>self.merged / self.n)
+        return node
 
     cdef void propose(self, int32_t leaf, Nearest nearest) noexcept nogil:
         self.queue[leaf] = Candidate(nearest.cost, leaf, nearest.index)

@@ -5,6 +5,7 @@ at its birth, and never changes it. Among leaves a higher number counts as older
 leaf's charge are its row of the condensed matrix.
 """
 
+from libc.math cimport INFINITY
 from libc.stdint cimport int32_t
 from libc.string cimport memmove
 
@@ -17,6 +18,7 @@ from fuzzyext._core.vector cimport prefetch
 
 cdef enum:
     AHEAD = 48  # how many rows ahead a walk down a column asks for memory
+    PATIENCE = 4  # searches for each class; most data needs one or two
 
 # The cost between two living classes is newer.row[older.column].
 ctypedef struct Living:
@@ -126,6 +128,11 @@ cdef class Updated(Stored):
     cdef Rule rule
     cdef double* other_costs
 
+    def __init__(self, distances, Rule rule, double unit, spare_rows, call):
+        self.read(distances, spare_rows, call)
+        self.rule, self.unit = rule, unit
+        self.other_costs = <double*>self.arena.take(self.n, sizeof(double))
+
     cdef void read_all(self, Py_ssize_t place, double* out) noexcept nogil:
         cdef const Living* living = self.living
         cdef Py_ssize_t other, column = living[place].column, last = self.count - 1
@@ -153,6 +160,35 @@ cdef class Updated(Stored):
             )
         return 0
 
+    cdef int follow_chains(self) except -1:
+        """Merges the rest out of order, in quadratic time whatever the costs.
+
+        A chain goes from each class to its nearest until two are each other's.
+        """
+        cdef int32_t* chain = <int32_t*>self.arena.take(self.n, sizeof(int32_t))
+        cdef Py_ssize_t tip, back, length = 0
+        cdef Nearest found
+        with nogil:
+            while self.count > 1:
+                self.team.check(0)
+                if length == 0:
+                    chain[0], length = self.living[0].node, 1
+                tip = self.place_of(chain[length - 1])
+                back = self.place_of(chain[max(length - 2, 0)])
+                self.read_all(tip, self.costs)
+                self.costs[tip] = INFINITY
+                found = self.cheapest(self.count)
+                if found.cost < self.costs[back]:
+                    chain[length] = found.index
+                    length += 1
+                else:
+                    tip, back = max(tip, back), min(tip, back)
+                    self.merge(
+                        Candidate(found.cost, self.living[tip].node, self.living[back].node), &found
+                    )
+                    length -= 2
+        return 0
+
 
 cdef class Measured(Stored):
     """Costs from a Python function."""
@@ -173,23 +209,29 @@ cdef class Measured(Stored):
         return 0
 
 
-def by_rule(distances, sizes, Rule rule, double unit, double[:, ::1] spare_rows, call):
-    """The linkage matrix, with costs for heights. `sizes` is None where each leaf is one object.
+# These return linkage matrices with costs for heights. `spare_rows` is n // 2 by n; only as many
+# are touched as merged classes are alive at once.
 
-    `spare_rows` is n // 2 by n; only as many are touched as merged classes are alive at once.
-    """
-    cdef Updated classes = Updated()
-    classes.read(distances, spare_rows, call)
-    classes.rule, classes.unit = rule, unit
-    classes.other_costs = <double*>classes.arena.take(classes.n, sizeof(double))
-    if sizes is not None:
-        for leaf, size in enumerate(sizes):
-            classes.size[leaf] = int(size)
-    return classes.merge_all()
+def by_rule(distances, Rule rule, double unit, spare_rows, call):
+    cdef Updated classes = Updated(distances, rule, unit, spare_rows, call)
+    classes.merge_in_order()
+    return classes.matrix
 
 
-def by_function(distances, function, double[:, ::1] spare_rows, call):
+def merge_rest(costs, const double[::1] sizes, Rule rule, spare_rows, call):
+    """Goes on from `merge_mutual_pairs`, and like it leaves the rows unsorted."""
+    cdef Updated classes = Updated(costs, rule, 0, spare_rows, call)
+    cdef Py_ssize_t leaf
+    for leaf in range(classes.n):
+        classes.size[leaf] = <int32_t>sizes[leaf]
+    classes.merge_in_order(PATIENCE * classes.n)
+    classes.follow_chains()
+    return classes.matrix
+
+
+def by_function(distances, function, spare_rows, call):
     cdef Measured classes = Measured()
     classes.read(distances, spare_rows, call)
     classes.function = function
-    return classes.merge_all()
+    classes.merge_in_order()
+    return classes.matrix

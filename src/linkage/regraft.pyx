@@ -116,7 +116,7 @@ cdef void sum_to(Search* s, int32_t moved) noexcept nogil:
 
 
 cdef int32_t best_graft(Search* s, int32_t moved) noexcept nogil:
-    """The node to graft above, or NONE. Gains count from the present place, to keep their digits."""
+    """The node to graft above, or NONE. Gains count from the present place, to keep digits."""
     cdef int32_t other = sibling(s, moved), below = s.parent[moved], node
     cdef double level = s.nodes[other].level  # of `below`, once the subtree has left it
     cdef double gain = -given_up(&s.nodes[below])
@@ -280,7 +280,6 @@ def descend(
     int32_t[:, :, ::1] shapes, const double[:, :, ::1] pairs, double[:, :, :, ::1] spare,
     int most_sweeps, call,
 ):
-    """Works in place. `spare` has a table like `pairs` for each thread that can get a shape."""
     cdef Arena arena = Arena()
     cdef Descents job = Descents()
     cdef Py_ssize_t worker, n = pairs.shape[0], tasks = shapes.shape[0]

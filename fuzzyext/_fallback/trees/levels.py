@@ -59,7 +59,7 @@ def node_sums(children: Indices, targets: Targets, call: Call) -> Floats:
 
 
 def isotonic_levels(children: Indices, sums: Floats) -> Floats:
-    """The levels that minimise J with no child above its parent, the lowest where there is a choice.
+    """The levels that minimise J with no child above its parent, the lowest if there is a choice.
 
     From the leaves up, a node pools with the highest block of nodes below it while that is higher.
     """
@@ -75,6 +75,6 @@ def isotonic_levels(children: Indices, sums: Floats) -> Floats:
                 weight, total, nodes = weight + more_weight, total + more_total, nodes + more_nodes
             below.append((total / weight, weight, total, nodes))
             levels[nodes] = total / weight
-    for row in np.flatnonzero(sums[:, 0] == 0):
+    for row in np.flatnonzero(sums[:, 0] == 0).tolist():
         levels[n + row] = levels[children[row]].max()
     return levels[n:]

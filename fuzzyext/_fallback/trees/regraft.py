@@ -13,13 +13,15 @@ SEARCH_EFFORT = 16_000  # the restarts that this back end can afford, times n²
 _MARGIN = 1e-12  # relative; a smaller gain may be rounding
 
 
-def descend(shapes: Indices, pairs: Floats, most_sweeps: int, call: Call) -> Indices:
-    """Regrafts each shape until no subtree gains by it, or each has been tried `most_sweeps` times.
+def descend(shapes: Indices, pairs: Floats, spare: Floats, most_sweeps: int, call: Call) -> None:
+    """Regrafts each shape in place until no subtree gains by it, or for `most_sweeps` sweeps.
 
     A shape is the children of each row. Given shapes have the root last, results all children
-    first. `pairs[i, j]` is the weight and the weighted distance of two leaves.
+    first. `pairs[i, j]` is the weight and the weighted distance of two leaves. `spare` is room for
+    one such table for each thread that can get a shape.
     """
-    return np.array([_descend(shape, pairs, most_sweeps, call) for shape in shapes])
+    for shape in shapes:
+        shape[:] = _descend(shape, pairs, most_sweeps, call)
 
 
 def _descend(rows: Indices, pairs: Floats, most_sweeps: int, call: Call) -> Indices:
