@@ -28,7 +28,7 @@ cdef enum:  # the states of a row
 
 cdef enum:
     STEP_COST = 20  # of one entry in a step, in terms of the blocked kernel; memory sets the pace
-    WORKERS_PER_MEMORY = 4  # more than these slow each other down
+    MOST_WORKERS = 4  # each starts with a full search, and more would only wait for memory
     FREE_STEPS = 3  # for each row, on top of the allowance: the first searches meet no closed row
     TIES_TRIED = 64
 
@@ -52,7 +52,7 @@ cdef class Searches(Job):
     cdef int64_t* visits  # how often each row was absorbed while open
     cdef int64_t* begun
     cdef int64_t scattered, stride
-    cdef int64_t credit, step_cost  # in units of n terms of the blocked kernel
+    cdef int64_t credit, row_worth  # in units of n terms of the blocked kernel
     cdef int64_t given_up
 
     cdef int run(self, Py_ssize_t task, int worker) except -1 nogil:
@@ -67,7 +67,7 @@ cdef class Searches(Job):
         self.absorb(searcher, source, INFINITY)
         level = strongest(frontier)
         while level > frontier.weakest:
-            if atomic_add(&self.credit, -self.step_cost) < 0:
+            if atomic_add(&self.credit, -STEP_COST) < 0:
                 atomic_add(&self.given_up, 1)
                 return 0
             self.team.check(worker)
@@ -78,7 +78,7 @@ cdef class Searches(Job):
         self.claim(source)
         write_row(self.out, source, frontier.reached)
         atomic_replace(&self.states[source], IN_USE, CLOSED)
-        atomic_add(&self.credit, frontier.n)
+        atomic_add(&self.credit, self.row_worth)
         return 0
 
     cdef Py_ssize_t begin(self, Searcher* searcher) noexcept nogil:
@@ -135,8 +135,11 @@ def close_rows(relation, out, unsigned char[::1] finished, call):
     job.relation, job.out = grid_of(relation), grid_of(out)
     cdef Py_ssize_t i, n = job.out.rows
     job.team = Team(call, 4.0 * n * n)
-    job.searchers = <Searcher*>arena.take(job.team.size, sizeof(Searcher))
-    for i in range(job.team.size):
+    cdef int workers = min(job.team.size, MOST_WORKERS)
+    job.row_worth = n * workers // job.team.size  # the blocked kernel would use the whole team
+    job.team.size = workers
+    job.searchers = <Searcher*>arena.take(workers, sizeof(Searcher))
+    for i in range(workers):
         job.searchers[i] = Searcher(new_frontier(arena, n), <int*>arena.take(n + 1, sizeof(int)), 0)
     job.states = <int64_t*>arena.zeros(n, sizeof(int64_t))
     job.visits = <int64_t*>arena.zeros(n, sizeof(int64_t))
@@ -144,7 +147,6 @@ def close_rows(relation, out, unsigned char[::1] finished, call):
     job.stride = <int64_t>(n * GOLDEN_SECTION)
     while gcd(job.stride, n) != 1:
         job.stride += 1
-    job.step_cost = STEP_COST * max(job.team.size, WORKERS_PER_MEMORY) // WORKERS_PER_MEMORY
     job.credit = <int64_t>(ALLOWANCE * n * n) + FREE_STEPS * STEP_COST * n
     job.team.map(job, n, 1.0)
     for i in range(n):
