@@ -17,7 +17,8 @@ from fuzzyext._core.updates cimport Rule, Union, row_start, square, union_of, up
 from fuzzyext._core.vector cimport prefetch
 
 cdef enum:
-    AHEAD = 48  # how many rows ahead a walk down a column asks for memory
+    COLUMN_AHEAD = 128  # how many entries ahead a walk asks for memory
+    ROW_AHEAD = 512
     PATIENCE = 4  # searches for each class; most data needs one or two
 
 # The cost between two living classes is newer.row[older.column].
@@ -86,6 +87,7 @@ cdef class Stored(Classes):
         cdef const double* row = self.living[place].row
         cdef Py_ssize_t other
         for other in range(place):
+            prefetch(row + self.living[min(other + ROW_AHEAD, place)].column)
             out[other] = row[self.living[other].column]
 
     cdef Nearest cheapest(self, Py_ssize_t count) noexcept nogil:
@@ -139,7 +141,7 @@ cdef class Updated(Stored):
         self.read_older(place, out)
         out[place] = 0
         for other in range(place + 1, self.count):
-            prefetch(living[min(other + AHEAD, last)].row + column)
+            prefetch(living[min(other + COLUMN_AHEAD, last)].row + column)
             out[other] = living[other].row[column]
         if self.unit and place < self.leaves:
             square(out, self.leaves, self.unit, out)
