@@ -3,13 +3,13 @@
 import copy
 import subprocess
 import sys
+from contextlib import redirect_stderr
 from functools import partial
-from io import BytesIO
+from io import BytesIO, StringIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
-import pandas as pd
 import polars as pl
 from harness import Case, points
 from lumbermark import Lumbermark
@@ -18,6 +18,7 @@ from scipy.cluster.hierarchy import dendrogram, fcluster
 from sklearn.neighbors import KNeighborsClassifier
 
 import fuzzyext as fx
+from fuzzyext.cli import main
 from fuzzyext.sklearn import FuzzyEquivalenceClustering
 
 
@@ -33,11 +34,6 @@ def rendered(draw):
         pyplot.close()
 
     return render
-
-
-def by_pandas(source, target):
-    labels = fx.cluster(pd.read_csv(source)).cut(n_clusters=20)
-    pd.DataFrame({"class": labels}).to_csv(target)
 
 
 def estimator_cases(X, size, goal):
@@ -75,14 +71,25 @@ def view_cases(X, size, folder):
     yield Case(f"`load` {size}", partial(fx.Hierarchy.load, folder / "saved"))
 
 
-def command_case(X, size, folder):
-    """Our side pays for starting Python and for its imports; the peer's does not."""
-    source, target = folder / "in.csv", folder / "out.csv"
+def command_cases(X, size, folder):
+    source, target = str(folder / "in.csv"), str(folder / "out.csv")
     pl.DataFrame(X, ["x", "y"]).write_csv(source)
-    command = [sys.executable, "-m", "fuzzyext", source, "--clusters", "20", "-o", target]
-    peers = {"`read_csv`, `cluster`, `to_csv`": partial(by_pandas, source, target)}
-    ours = partial(subprocess.run, command, check=True, capture_output=True)
-    return Case(f"command {size}", ours, peers, 1 / 1.3)
+    arguments = [source, "--clusters", "20", "-o", target]
+    script = (
+        "import fuzzyext as fx, pandas as pd;"
+        f"labels = fx.cluster(pd.read_csv({source!r})).cut(n_clusters=20);"
+        f"pd.DataFrame({{'class': labels}}).to_csv({target!r})"
+    )
+    peer, goal = "`read_csv`, `cluster`, `to_csv`", 1 / 1.3
+
+    def python(*words):
+        return partial(subprocess.run, [sys.executable, *words], check=True, capture_output=True)
+
+    ours = python("-m", "fuzzyext", *arguments)
+    yield Case(f"command {size}, both with start-up", ours, {peer: python("-c", script)}, goal)
+    with redirect_stderr(StringIO()):
+        ours = partial(main, arguments)
+        yield Case(f"command {size}, both without", ours, {peer: partial(exec, script, {})}, goal)
 
 
 def cases():
@@ -92,4 +99,4 @@ def cases():
             X, size = points("clustered", n, 2), f"{n:,} x 2"
             yield from estimator_cases(X, size, goal)
             yield from view_cases(X, size, Path(name))
-        yield command_case(X, size, Path(name))
+        yield from command_cases(X, size, Path(name))

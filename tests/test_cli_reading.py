@@ -16,6 +16,7 @@ VALUES = [[1.5, 1200], [-2.25, 30], [7, 4500.5], [0.5, 12]]
 CLEAN = "town,x,y\nGabès,1.5,1200\nSidi Bouzid,-2.25,30\nBéja,7,4500.5\nMédenine,0.5,12\n"
 EUROPEAN = CLEAN.replace(",", ";").replace(".", ",")
 ALIGNED = CLEAN.replace("Sidi Bouzid", '"Sidi Bouzid"').replace(",", " \t ")
+BESIDE_ROW_NUMBERS = [[4, 2, 8], [9, 0, 0], [1, 1, 7], [6, 3, 3], [2, 5, 1]]
 FRAME = pd.DataFrame(VALUES, pd.Index(NAMES, name="town"), ["x", "y"])
 
 
@@ -129,6 +130,7 @@ def test_a_long_file_with_late_surprises(read):
         ("1\n2\n3\n4\n5\n", [1, 2, 3, 4, 5], [[1], [2], [3], [4], [5]]),
         ("firm,x\nBP,1\nShell,2\nTotal,9\n", ["BP", "Shell", "Total"], [[1], [2], [9]]),
         ("tag,x\n# a,1\n#b,2\n", ["# a", "#b"], [[1], [2]]),
+        ("1 4 2 8\n2 9 0 0\n3 1 1 7\n4 6 3 3\n5 2 5 1", list("12345"), BESIDE_ROW_NUMBERS),
         ("#,x\n5,1\n2,2\n", ["5", "2"], [[1], [2]]),
     ],
 )
@@ -150,6 +152,7 @@ def test_close_calls(read, content, names, values):
         (CLEAN.replace("Béja", '"Béja'), "row 4 has a stray quotation mark"),
         (EUROPEAN.replace("0,5;", "0.5;"), "'0.5' is not a finite"),
         ("a,x\np,1,5\nq,2,25\n", "row 2 has '5' beyond the last column"),
+        (",2.5\n1.5,4.5\n0.5,6.5\n", "row 1, column 1: the cell is empty"),
         ("1.x,2\n3,4\n5,6\n", "row 1, column 1: '1.x'.*--header"),
         ("a,x,y\np,1,2\nq,3,two\nr,5,three\n", "row 3 .*'two'"),
         ("a,x,y\np,1,5%\nq,2,7%\n", "'5%' is not a finite"),
@@ -204,6 +207,7 @@ def test_other_kinds(read):
 
 def test_options_overrule_detection(read):
     assert read(CLEAN, "--transpose")[1:] == (["x", "y"], np.transpose(VALUES).tolist())
+    assert read("5 1 8 2\n3 9 4 4\n7 7 0 1\n", "--transpose")[:2] == ("observations", [1, 2, 3, 4])
     assert read(CLEAN, "--columns", "Y,2", "--skip", "3,4,5")[2] == [[1200, 1.5]]
     assert read(CLEAN, "--names", "y", "--skip", "4,5")[1:] == (["1200", "30"], [[1.5], [-2.25]])
     assert read(CLEAN, "--exclude", "1:x")[1:] == ([1, 2, 3, 4], [[1200], [30], [4500.5], [12]])

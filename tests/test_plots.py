@@ -88,9 +88,10 @@ def test_names_stay_text(ax, kind):
 @pytest.mark.parametrize("n", [1, 2, 100_000])
 def test_marks_are_bounded_for_the_deepest_tree(n):
     before = np.arange(-1, n - 1, dtype=np.int32)
-    h = fx.Hierarchy(Merges(before.clip(0), before, np.linspace(1, 0, n)[::-1].copy()))
+    h = fx.Hierarchy(Merges(before.clip(0), before, 1 - (1 / np.arange(1, n + 1) - 1 / n)))
     tree, counts, relation = h.plot(), h.plot_counts(), h.plot_relation()
     assert len(tick_texts(tree)) == min(n, 50)
+    assert ("logarithmic" in tree.get_xlabel()) == (n > 2)
     assert len(counts.patches[0].get_data().values) <= 8000
     assert len(relation.images[0].get_array()) == min(n, 600)
     pyplot.close("all")

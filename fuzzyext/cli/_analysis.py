@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-import fuzzyext as fx
 from fuzzyext._call import Call
 from fuzzyext._input.matrices import observations
 from fuzzyext._levels import check_decimals, read_levels
@@ -16,8 +15,12 @@ from fuzzyext._nearest import attach_small
 from fuzzyext._scaling import scaled
 from fuzzyext._types import Floats, Integers
 from fuzzyext.cli._messages import note
+from fuzzyext.clustering import cluster, cluster_relation
+from fuzzyext.hierarchy import Hierarchy
 from fuzzyext.hierarchy._cuts import check_request
 from fuzzyext.hierarchy._summary import level_text
+from fuzzyext.relation import similarity
+from fuzzyext.trees import cut_tree, linkage
 
 _LONG_RUN = 1e9  # objects times numbers; less is done before a bar could be read
 _NOT_FOR = {
@@ -72,7 +75,7 @@ class Analysis:
         if options.similarity:
             if self._metric is None and options.similarity in ("linear", "exp-distance"):
                 self._metric = "euclidean"
-            self._relation = fx.similarity(
+            self._relation = similarity(
                 self._values,
                 options.similarity,
                 metric=self._metric,
@@ -84,15 +87,13 @@ class Analysis:
         self._tree = None
         shared = {"method": options.method or "mutual", "decimals": options.decimals, **work}
         if self._relation is not None:
-            self.hierarchy = fx.cluster_relation(self._relation, **shared)
+            self.hierarchy = cluster_relation(self._relation, **shared)
         elif options.linkage:
             decimals = check_decimals(options.decimals)
-            self._tree = fx.linkage(
-                self._values, options.linkage, self._metric, p=options.p, **work
-            )
-            self.hierarchy = fx.Hierarchy(read_levels(_merges_of(self._tree), decimals))
+            self._tree = linkage(self._values, options.linkage, self._metric, p=options.p, **work)
+            self.hierarchy = Hierarchy(read_levels(_merges_of(self._tree), decimals))
         else:
-            self.hierarchy = fx.cluster(self._values, metric=self._metric, p=options.p, **shared)
+            self.hierarchy = cluster(self._values, metric=self._metric, p=options.p, **shared)
 
     @cached_property
     def suggestion(self) -> float:
@@ -116,7 +117,7 @@ class Analysis:
     def labels(self) -> Integers:
         options = self._options
         if self._tree is not None and options.clusters and options.min_size == 1:
-            return fx.cut_tree(self._tree, n_clusters=options.clusters)  # exact under inversions
+            return cut_tree(self._tree, n_clusters=options.clusters)  # exact under inversions
         labels = self.hierarchy.cut(**self.cut)
         if options.small == "noise":
             return labels

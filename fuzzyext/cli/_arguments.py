@@ -7,9 +7,10 @@ from typing import NoReturn, get_args
 from fuzzyext._metrics import METRICS
 from fuzzyext._types import Method, Scale
 from fuzzyext._version import __version__
+from fuzzyext.relation.measures import MEASURES
+from fuzzyext.trees.building import LinkageMethod
 
-LINKAGES = ("single", "complete", "average", "weighted", "centroid", "median", "ward")
-KINDS = ("observations", "distances", "relation")
+_KINDS = ("observations", "distances", "relation")
 _SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "blank": " "}
 
 
@@ -42,7 +43,7 @@ def character(text: str) -> str:
 
 def _add_reading(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("reading (each is detected unless given)").add_argument
-    add("--as", dest="kind", type=str.lower, choices=KINDS, help="what the numbers are")
+    add("--as", dest="kind", type=str.lower, choices=_KINDS, help="what the numbers are")
     add("--names", metavar="COLUMN", help="the column that names the objects")
     add("--columns", metavar="LIST", help="the features: headers or numbers from 1, as in a,b,5:9")
     add("--exclude", metavar="LIST", help="columns that are not features")
@@ -61,10 +62,15 @@ def _add_clustering(parser: ArgumentParser) -> None:
     add("--metric", type=str.lower, metavar="NAME", help=f"one of {', '.join(METRICS)}")
     add("--p", type=number, help="the power of the minkowski metric")
     add("--scale", type=str.lower, choices=get_args(Scale), help="scales each feature first")
-    add("--similarity", type=str.lower, metavar="MEASURE", help="a textbook measure, as max-min")
+    add("--similarity", type=str.lower, metavar="MEASURE", help=f"one of {', '.join(MEASURES)}")
     add("--c", type=number, help="the slope of the linear similarity")
     tree("--method", type=str.lower, choices=get_args(Method), help="default: mutual")
-    tree("--linkage", type=str.lower, choices=LINKAGES, help="builds a classical tree instead")
+    tree(
+        "--linkage",
+        type=str.lower,
+        choices=get_args(LinkageMethod),
+        help="builds a classical tree instead",
+    )
     add("--decimals", type=places, default=12, metavar="N", help="rounds the levels (default: 12)")
     add("--jobs", type=int, metavar="N", help="threads (default: all cores)")
 
@@ -74,12 +80,23 @@ def _add_cutting(parser: ArgumentParser) -> None:
     add, cut = group.add_argument, group.add_mutually_exclusive_group().add_argument
     cut("--alpha", type=number, metavar="A", help="the classes at this level")
     cut("--clusters", type=int, metavar="K", help="the coarsest level with this many classes")
-    cut("--suggest", nargs="?", const="gap", type=str.lower, choices=("gap", "f"),
-        help="the suggested level, by the largest gap (the default) or the F statistic")  # fmt: skip
+    cut(
+        "--suggest",
+        nargs="?",
+        const="gap",
+        type=str.lower,
+        choices=("gap", "f"),
+        help="the suggested level, by the largest gap (the default) or the F statistic",
+    )
     add("--max-clusters", type=int, metavar="K", help="the most classes that are suggested")
     add("--min-size", type=size, default=1, metavar="N", help="the least class size, or 'auto'")
-    add("--small", type=str.lower, choices=("noise", "nearest"), default="noise",
-        help="objects of smaller classes get -1 (the default), or join a large class")  # fmt: skip
+    add(
+        "--small",
+        type=str.lower,
+        choices=("noise", "nearest"),
+        default="noise",
+        help="objects of smaller classes get -1 (the default), or join a large class",
+    )
 
 
 def _add_writing(parser: ArgumentParser) -> None:

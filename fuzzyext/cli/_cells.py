@@ -25,11 +25,6 @@ class Cells(NamedTuple):
     headers: list[str] | None = None  # of a format that keeps them apart; "" where there is none
 
 
-def _trimmed(grid: pl.DataFrame) -> pl.DataFrame:
-    text = pl.col(pl.String).str.strip_chars()
-    return grid.with_columns(pl.when(text != "").then(text))
-
-
 def _workbook(data: bytes, options: Namespace) -> Cells:
     import openpyxl
 
@@ -110,11 +105,10 @@ def read_cells(options: Namespace) -> Cells:
     piped = options.file == "-"
     data = sys.stdin.buffer.read() if piped else Path(options.file).read_bytes()
     try:
-        grid, headers = _read(data, options)
+        return _read(data, options)
     except (MemoryError, ModuleNotFoundError):
         raise
     except Exception as error:  # each library has its own kinds for a damaged file
         cause = str(error).partition("\n")[0]
         source = "standard input" if piped else options.file
         raise ValueError(f"cannot read {source}: {cause}") from error
-    return Cells(_trimmed(grid), headers)

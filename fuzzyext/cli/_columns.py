@@ -3,6 +3,7 @@
 import re
 from argparse import Namespace
 from functools import cached_property
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +11,7 @@ import polars as pl
 
 from fuzzyext.cli._layout import Sheet
 from fuzzyext.cli._messages import listed, note
-from fuzzyext.cli._numerals import is_amount, is_missing
+from fuzzyext.cli._numerals import is_amount, is_matrix_diagonal, is_missing
 
 _SAMPLE = 100
 _SHORTEST_COUNT = 5  # fewer values may run 1, 2, 3 by chance
@@ -49,7 +50,7 @@ class Column:
 
     @cached_property
     def is_distinct(self) -> bool:
-        return self.cells.n_unique() == len(self.cells)
+        return self.cells.drop_nulls().n_unique() == len(self.cells)
 
     @cached_property
     def serials(self) -> pl.Series | None:
@@ -103,11 +104,9 @@ def _chosen(words: str | None, columns: list[Column]) -> list[Column]:
     return list(dict.fromkeys(column for part in parts for column in _find(part, columns)))
 
 
-def _is_matrix(numeric: list[Column]) -> bool:
-    """Whether the columns are a square with 0 all along its diagonal, whatever else they hold."""
-    return len(numeric) == len(numeric[0].cells) and all(
-        re.fullmatch(r"0([.,]0*)?", str(column.cells[i])) for i, column in enumerate(numeric)
-    )
+def _is_matrix(columns: list[Column]) -> bool:
+    square = len(columns) == len(columns[0].cells)
+    return square and is_matrix_diagonal(column.cells[i] for i, column in enumerate(columns))
 
 
 def _identifiers(numeric: list[Column], options: Namespace) -> list[Column]:
@@ -125,62 +124,60 @@ def _identifiers(numeric: list[Column], options: Namespace) -> list[Column]:
     return found[: len(numeric) - 1]
 
 
-def _best_names(
-    texts: list[Column], identifiers: list[Column], first_feature: int
-) -> Column | None:
-    leading = [column for column in texts if column.place < first_feature]
-    for group, must_differ in (
-        (leading, True),
-        (identifiers, False),
-        (leading, False),
-        (texts, True),
+def _best_names(texts: list[Column], identifiers: list[Column], first: Column) -> Column | None:
+    leading = [column for column in texts if column.place < first.place]
+    preferred = chain(
+        (column for column in leading if column.is_distinct),
+        identifiers,
+        leading,
+        (column for column in texts if column.is_distinct),
+    )
+    return next(preferred, None)
+
+
+def _why_skipped(column: Column, identifiers: list[Column]) -> str:
+    if column in identifiers:
+        return "IDs or row numbers"
+    if column.is_numeric:
+        return "not chosen"
+    if any(map(is_amount, column.sample)):
+        return "mostly text, with some numbers"
+    return "text" if column.sample else "empty"
+
+
+def _warn_of_serials(features: list[Column]) -> None:
+    first = features[0]
+    suspect = first.place == 0 and len(features) > 1 and len(first.cells) > 2
+    if (
+        suspect
+        and first.serials is not None
+        and first.serials.is_sorted()
+        and not _is_matrix(features)
     ):
-        for column in group:
-            if not must_differ or (column.is_distinct and not column.cells.has_nulls()):
-                return column
-    return None
+        note(f"warning: {first} holds rising whole numbers; if they are IDs, pass --names 1")
 
 
 def assign_roles(sheet: Sheet, options: Namespace) -> Roles:
     """Follows the options, decides the rest, and says what it decided."""
-    columns = [
-        Column(i, *pair) for i, pair in enumerate(zip(sheet.headers, sheet.body, strict=True))
-    ]
+    columns = [Column(i, sheet.headers[i], cells) for i, cells in enumerate(sheet.body)]
     names = _find(options.names, columns)[0] if options.names else None
     excluded, chosen = _chosen(options.exclude, columns), _chosen(options.columns, columns)
+    present = [column for column in columns if column.header or column.cells.count()]
     taken = {names, *excluded, *chosen}
-    free = [c for c in columns if c not in taken and (c.header or c.cells.count())]
-    numeric = [column for column in free if column.is_numeric]
-    texts = [column for column in free if not column.is_numeric and column.sample]
-    identifiers = _identifiers(numeric + chosen, options)
-    identifiers = [column for column in identifiers if column not in chosen]
-    candidates = numeric if options.columns is None else chosen
-    features = [c for c in candidates if c not in {names, *excluded, *identifiers}]
+    numeric = [c for c in present if c not in taken and c.is_numeric]
+    texts = [c for c in present if c not in taken and not c.is_numeric and c.sample]
+    identifiers = [c for c in _identifiers(numeric + chosen, options) if c not in taken]
+    others = {names, *excluded, *identifiers}
+    features = [c for c in (numeric if options.columns is None else chosen) if c not in others]
     if not features:
         raise ValueError(f"no column of numbers is left among {listed(columns)}")
-    names = names or _best_names(texts, identifiers, features[0].place)
+    names = names or _best_names(texts, identifiers, features[0])
 
-    def reason(column: Column) -> str:
-        if column in identifiers:
-            return "IDs or row numbers"
-        if column in excluded or column.is_numeric:
-            return "not chosen"
-        if any(map(is_amount, column.sample)):
-            return "mostly text, with some numbers"
-        return "text" if column.sample else "empty"
-
-    used = {names, *features}
     note(f"names: {names or 'none; the rows are numbered from 1'}")
     note(f"features: {listed(features)}")
-    if skipped := [f"{c} ({reason(c)})" for c in excluded + free if c not in used]:
+    used = {names, *features}
+    if skipped := [f"{c} ({_why_skipped(c, identifiers)})" for c in present if c not in used]:
         note(f"skipped: {', '.join(skipped) if options.columns is None else listed(skipped)}")
-    first = features[0]
-    if (
-        options.columns is None
-        and first.place == 0
-        and len(features) > 1
-        and not _is_matrix(features)
-    ):
-        if first.serials is not None and len(first.cells) > 2 and first.serials.is_sorted():
-            note(f"warning: {first} holds rising whole numbers; if they are IDs, pass --names 1")
+    if options.columns is None:
+        _warn_of_serials(features)
     return Roles(names, features)

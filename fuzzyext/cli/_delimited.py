@@ -16,13 +16,20 @@ _SAMPLE_LINES = 40
 _SAMPLE_CELLS = 50
 
 
+def _trimmed(grid: pl.DataFrame) -> pl.DataFrame:
+    text = pl.all().str.strip_chars()
+    return grid.select(pl.when(text != "").then(text))
+
+
 def grid_of(rows: list[list[str]]) -> pl.DataFrame:
-    columns = zip_longest(*rows)
-    return pl.DataFrame([pl.Series(str(i), cells, pl.String) for i, cells in enumerate(columns)])
+    columns = enumerate(zip_longest(*rows))
+    return _trimmed(pl.DataFrame([pl.Series(str(i), cells, pl.String) for i, cells in columns]))
 
 
 def _single_blanks(text: str) -> str:
     """Aligned columns with one space between cells. Quoted names keep theirs."""
+    if not pl.Series([text]).str.contains(r"\t|  |\n | \n|^ | $")[0]:
+        return text
     trimmed = pl.Series([text]).str.replace_all(r"(?m)^[ \t]+|[ \t]+$", "")
     return trimmed.str.replace_all(r'("[^"\n]*")?[ \t]+', "$1 ")[0]
 
@@ -99,6 +106,8 @@ def split(text: str, separator: str | None) -> pl.DataFrame:
     # Polars is fast, but takes no blank before a quote, no stray quote and no long row.
     if '"' not in text or f'{separator} "' not in text:
         with suppress(pl.exceptions.PolarsError):
-            return pl.read_csv(text.encode(), separator=separator, infer_schema=False)
+            grid = pl.read_csv(text.encode(), separator=separator, infer_schema=False)
+            padded = any(mark in text for mark in ' \t\xa0"' if mark != separator)
+            return _trimmed(grid) if padded else grid
     text = re.sub(f'" +(?=[{re.escape(separator)}\n])', '"', text.partition("\n")[2])
     return grid_of(_rows(text, separator, strict=True))

@@ -18,7 +18,7 @@ _NOISE = 1e-5
 def _rows_named_by_columns(table: Table) -> list[int]:
     """The row that each column is named after, if every column is named after another row."""
     n, width = table.values.shape
-    if table.names.dtype == pl.String and n <= 2 * width:
+    if table.names.dtype == table.features.dtype == pl.String and n <= 2 * width:
         for fold in str, str.casefold:
             row_of = {fold(name): row for row, name in enumerate(table.names)}
             rows = [row_of.get(fold(feature), -1) for feature in table.features]
@@ -36,11 +36,11 @@ def _doubt(what: str) -> ValueError:
 def _detect(table: Table, named: bool) -> str:
     values = table.values
     n, width = values.shape
-    if table.features == ["1"] and n >= 6 and values.min() > 0:
+    if width == 1 and table.features.dtype != pl.String and n >= 6 and values.min() > 0:
         count = objects_in(values[:, 0])
         if count * (count - 1) // 2 == n:
             raise _doubt(f"one feature, or the condensed distances of {count} objects")
-    if n != width and width > 2 and named:
+    if n != width and width > 2 and named and not table.features[0].isdecimal():
         raise _doubt(f"a matrix that lacks {n - width} of its {n} columns")
     if n != width or (n < 3 and not named):
         return "observations"
@@ -60,21 +60,17 @@ def _detect(table: Table, named: bool) -> str:
 def classify(table: Table, options: Namespace) -> tuple[str, Table]:
     """The kind of a table, and the table with a matrix's columns in the order of its rows."""
     rows = [] if options.kind == "observations" else _rows_named_by_columns(table)
-    if rows != sorted(rows):
+    if len(rows) == len(table.values) and rows != sorted(rows):
         order = np.argsort(rows)
-        table = Table(table.values[:, order], table.names, [table.features[i] for i in order])
+        table = Table(table.values[:, order], table.names, table.features[order])
     kind = options.kind or _detect(table, bool(rows))
     n, width = table.values.shape
     if kind == "distances" and width == 1 < n:
         return kind, _from_condensed(table)
-    if (
-        kind != "observations"
-        and n == width
-        and table.names.dtype.is_integer()
-        and table.features[0] != "1"
-    ):
+    only_headers = table.names.dtype != pl.String and table.features.dtype == pl.String
+    if kind != "observations" and n == width and only_headers:
         note("names: those of the columns")
-        table = table._replace(names=pl.Series("object", table.features))
+        table = table._replace(names=table.features)
     return kind, table
 
 
@@ -82,4 +78,4 @@ def _from_condensed(table: Table) -> Table:
     condensed = distances(table.values[:, 0], "the table", Call()).values
     n = objects_in(condensed)
     square = square_form(condensed, allocate((n, n), "the matrix", "pass the observations"))
-    return Table(square, numbered(n), [str(i + 1) for i in range(n)])
+    return Table(square, numbered(n), numbered(n))

@@ -11,7 +11,7 @@ import polars as pl
 from fuzzyext._types import Integers
 from fuzzyext.cli._cells import Cells
 from fuzzyext.cli._messages import listed, note
-from fuzzyext.cli._numerals import is_amount, is_missing
+from fuzzyext.cli._numerals import is_amount, is_matrix_diagonal, is_missing
 
 _SAMPLE_ROWS = 40
 _SAMPLE_COLUMNS = 200
@@ -40,24 +40,30 @@ def _run_of(cells: list[str]) -> list[int]:
     return values if fits else []
 
 
-def _is_matrix(rows: list[list[str]]) -> bool:
+def _begins_matrix(rows: list[list[str]]) -> bool:
     """Whether rows could begin a square with 0 or 1 all along its diagonal."""
     width = max(map(len, rows), default=0)
     if len(rows) < 3 or not (len(rows) == width or _SAMPLE_ROWS - 10 < len(rows) < width):
         return False
-    diagonal = " ".join(row[i] if i < len(row) else "" for i, row in enumerate(rows))
-    return bool(re.fullmatch(r"([01])(?:[.,]0*)?(?: \1(?:[.,]0*)?)*", diagonal))
+    return is_matrix_diagonal(row[i] if i < len(row) else "" for i, row in enumerate(rows))
+
+
+def _could_be_names(cells: list[str | None]) -> bool:
+    return len(set(cells)) == len(cells) and all(
+        cell and (cell.isdecimal() or not is_amount(cell)) for cell in cells
+    )
 
 
 def _is_numbered_header(row: Row, below: list[Row], numeric: list[int], number: int) -> bool:
     """Whether a first row with numbers in it is a header, as in `country,1990,2000`."""
-    if row[0] is None and all(other[0] for other in below) and all(row[c] for c in numeric if c):
+    corner = row[0] is None and all(row[c] for c in numeric if c)
+    if corner and _could_be_names([other[0] for other in below]):
         return True  # an empty corner over the names
     labelled = [c for c in numeric if _amounts(row, [c])]
     cells, others = _amounts(row, labelled), [_amounts(other, labelled) for other in below]
-    if _is_matrix([cells, *others]):
+    if _begins_matrix([cells, *others]):
         return False
-    if _is_matrix(others) and len(set(cells)) == len(cells):
+    if _begins_matrix(others) and len(set(cells)) == len(cells):
         return True
     run = _run_of(cells)
     if not run or not others or any(map(_run_of, others)):
@@ -78,12 +84,15 @@ def _find_header(sample: list[Row], rows: Integers, wanted: bool | None) -> tupl
     """The place of the header in the sample, if there is one, and that of the first object."""
     lower = sample[len(sample) // 2 :]
     width = len(sample[0])
-    filled = [[cell for row in lower if not is_missing(cell := row[c])] for c in range(width)]
+    filled = [
+        [cell for row in lower if (cell := row[c]) and not is_missing(cell)] for c in range(width)
+    ]
     numeric = [c for c in range(width) if 2 * sum(map(is_amount, filled[c])) >= len(filled[c]) > 0]
     unused = [c for c in range(width) if not filled[c]]
 
     def words(at: int) -> int:
-        return sum(not (is_missing(cell := sample[at][c]) or is_amount(cell)) for c in numeric)
+        cells = filter(None, (sample[at][c] for c in numeric))
+        return sum(not (is_missing(cell) or is_amount(cell)) for cell in cells)
 
     def strays(at: int) -> int:
         return sum(sample[at][c] is not None for c in unused)

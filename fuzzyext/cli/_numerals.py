@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import polars as pl
 
-MISSING = frozenset({"na", "n/a", "#n/a", "nan", "null", "none", "-", "--", "?", ".", "…"})
+_MISSING = frozenset({"na", "n/a", "#n/a", "nan", "null", "none", "-", "--", "?", ".", "…"})
 _OTHER_MARK = {".": ",", ",": "."}
 
 
@@ -30,8 +30,13 @@ def is_amount(cell: str) -> bool:
     return is_number(cell.strip(_ORNAMENTS))
 
 
-def is_missing(cell: str | None) -> bool:
-    return cell is None or cell.lower() in MISSING
+def is_missing(cell: str) -> bool:
+    return cell.lower() in _MISSING
+
+
+def is_matrix_diagonal(cells: Iterable[object]) -> bool:
+    """Whether the cells are all 0, as for distances, or all 1, as in a relation."""
+    return {re.sub(r"[.,]0*$", "", str(cell)) for cell in cells} in ({"0"}, {"1"})
 
 
 def decimal_mark(cells: Iterable[str]) -> str | None:

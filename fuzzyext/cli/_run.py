@@ -99,5 +99,6 @@ def run(options: Namespace) -> None:
         if "output" in files:
             files["output"].write(report)
             return
-    sys.stdout.buffer.write(report)
+    while report:  # an unbuffered stream may take only a part
+        report = report[sys.stdout.buffer.write(report) :]
     sys.stdout.buffer.flush()

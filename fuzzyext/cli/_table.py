@@ -19,9 +19,11 @@ _TOTAL = re.compile(r"(?i)(grand )?(totals?|sum|summe|gesamt|mean|average|ито
 
 
 class Table(NamedTuple):
+    """Names are text. Where the file gives none, they are numbers from 1."""
+
     values: Floats  # finite, one object in each row
     names: pl.Series  # its own name is the header of the names
-    features: list[str]
+    features: pl.Series
 
 
 def _without_footer(sheet: Sheet) -> Sheet:
@@ -97,7 +99,7 @@ def _ends_with_totals(values: Floats, sheet: Sheet) -> bool:
         return False
     sums = values[:-1].sum(axis=0)
     matches = np.isclose(values[-1], [sums, sums / (len(values) - 1)], rtol=0.01).any(axis=0)
-    return bool(2 * matches.sum() >= len(matches))
+    return bool(matches.mean() >= 0.5)
 
 
 def numbered(n: int) -> pl.Series:
@@ -124,9 +126,13 @@ def read_table(options: Namespace) -> Table:
     objects = numbered(len(values))
     if names:
         objects = names.cells[: len(values)].cast(pl.String).fill_null("")
+        if names.cells.dtype.is_float():
+            objects = objects.str.strip_suffix(".0")
         objects = objects.alias(names.header or "object")
-    headers = [column.header or str(column.place + 1) for column in features]
+    headers = numbered(len(features))
+    if any(column.header for column in features):
+        headers = pl.Series("object", map(str, features))
     if options.transpose:
         note("transposed: the features above are the objects")
-        return Table(values.T.copy(), pl.Series("object", headers), objects.cast(str).to_list())
+        return Table(values.T.copy(), headers, objects)
     return Table(values, objects, headers)

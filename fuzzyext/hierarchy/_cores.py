@@ -1,7 +1,7 @@
 """The cure for chaining: a given number of classes, each cut at its own level.
 
 Near the root, a hierarchy splits off stray objects long before it parts its real groups. A class
-counts here if it is large, or else far from the rest for its own spread; docs/guide.md has the rule.
+counts here if it is large, or else far from the rest for its own spread. docs/guide.md has more.
 """
 
 import numpy as np

@@ -1,12 +1,13 @@
 """Pictures of a hierarchy. None draws more marks than can be told apart, whatever n is."""
 
+from numbers import Integral
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fuzzyext._extras import needs_extra
-from fuzzyext._types import Integers
+from fuzzyext._types import Floats, Integers
 from fuzzyext.hierarchy._cuts import Cut
 from fuzzyext.hierarchy._joins import Joins
 from fuzzyext.hierarchy._outline import Branch, outline
@@ -15,12 +16,15 @@ from fuzzyext.hierarchy._summary import counted, level_text, printable
 with needs_extra("plot"):
     from matplotlib import pyplot
     from matplotlib.axes import Axes
+    from matplotlib.axis import Axis
     from matplotlib.collections import LineCollection
-    from matplotlib.ticker import MaxNLocator
+    from matplotlib.colors import TABLEAU_COLORS, FuncNorm
+    from matplotlib.ticker import LogLocator, MaxNLocator
 
 _GREY = "0.45"
-_COLOURS = [f"tab:{name}" for name in "blue orange green red purple brown pink olive cyan".split()]
+_COLOURS = [colour for colour in TABLEAU_COLORS if colour != "tab:gray"]
 _AS_TEXT: dict[str, Any] = {"parse_math": False, "usetex": False, "fontsize": 8}
+_CROWDED = 20  # the span of the levels over their median distance from 1
 _LONGEST_NAME = 32
 _MOST_NAMES = 50
 _MOST_PIXELS = 600
@@ -36,12 +40,48 @@ def _short(name: object) -> str:
     return text if len(text) <= _LONGEST_NAME else f"{text[:half]}…{text[-half:]}"
 
 
-def _alpha_axis(ax: Axes, joins: Joins) -> float:
-    """Lays α along the x axis, and returns its left end."""
-    left = joins.levels[0] - 0.04 * (1 - joins.levels[0] or 1)
-    ax.set(xlim=(left, 1), xlabel="α")
-    ax.ticklabel_format(axis="x", useOffset=False)
-    return left
+def _leaf_text(leaf: Branch, names: NDArray[Any]) -> str:
+    name = names[leaf.first]
+    if leaf.size == 1:
+        return _short(name)
+    return (
+        f"{leaf.size:,} objects"
+        if isinstance(name, Integral)
+        else f"{_short(name)} + {leaf.size - 1:,} more"
+    )
+
+
+class _Scale:
+    """The α scale: linear, or where the levels crowd against 1, logarithmic in 1 - α."""
+
+    def __init__(self, levels: Floats) -> None:
+        self._span = 1 - levels[0] or 1
+        self._usual = 1 - levels[(len(levels) - 1) // 2] or 1
+        self.is_stretched = self._span > _CROWDED * self._usual
+        low, high = self.forward(levels[0]), self.forward(1)
+        self.left = float(self.inverse(low - 0.04 * (high - low or 1)))
+
+    def forward(self, alpha: Any) -> Any:
+        return np.arcsinh((alpha - 1) / self._usual) if self.is_stretched else alpha
+
+    def inverse(self, position: Any) -> Any:
+        return 1 + np.sinh(position) * self._usual if self.is_stretched else position
+
+    def mark(self, axis: Axis) -> None:
+        axis.set_label_text("α" + " (logarithmic in 1 − α)" * bool(self.is_stretched))
+        axis.set_major_formatter("{x:.12g}")
+        if self.is_stretched:
+            few = self._span < 1000 * self._usual
+            heights = LogLocator(subs=(1, 3) if few else (1,), numticks=7).tick_values(
+                self._usual, self._span
+            )
+            axis.set_ticks([*(1 - h for h in heights if self._usual / 2 < h <= self._span), 1])
+
+    def lay_along(self, ax: Axes) -> None:
+        if self.is_stretched:
+            ax.set_xscale("function", functions=(self.forward, self.inverse))
+        self.mark(ax.xaxis)
+        ax.set_xlim(self.left, 1)
 
 
 def _class_of(branch: Branch, joins: Joins, labels_in_line: Integers, is_leaf: bool) -> int:
@@ -63,17 +103,16 @@ def draw_tree(
         return palette.setdefault(label, _COLOURS[(len(palette) - 1) % len(_COLOURS)])
 
     ax = _axes(ax, 7, 1.4 + 0.15 * max(len(leaves), 10))
-    texts = [
-        _short(names[leaf.first]) + (f" + {leaf.size - 1:,} more" if leaf.size > 1 else "")
-        for leaf in leaves
-    ]
+    scale = _Scale(joins.levels)
+    scale.lay_along(ax)
+    texts = [_leaf_text(leaf, names) for leaf in leaves]
     ax.yaxis.tick_right()
     ax.set_yticks(range(len(leaves)), texts, **_AS_TEXT)
     for text, leaf in zip(ax.get_yticklabels(), leaves, strict=True):
         text.set_color(colour(leaf))
 
     root = forks[-1].stem if forks else leaves[0]
-    starts = {root: (_alpha_axis(ax, joins), root.position)}
+    starts = {root: (scale.left, root.position)}
     for stem, limbs in forks:
         starts |= dict.fromkeys(limbs, (joins.levels[stem.ends], stem.position))
     lines = [
@@ -97,17 +136,19 @@ def draw_tree(
     return ax
 
 
-def _visible_levels(joins: Joins) -> Integers:
+def _visible_levels(joins: Joins, scale: _Scale) -> Integers:
     """Every level that a picture can tell from the next, along either axis."""
-    along = np.linspace(joins.levels[0], 1, _MOST_STEPS)
+    along = scale.inverse(np.linspace(scale.forward(scale.left), scale.forward(1), _MOST_STEPS))
     across = np.geomspace(1, len(joins.levels), _MOST_STEPS).round().astype(np.int64) - 1
     return np.union1d(joins.levels.searchsorted(along), across)
 
 
 def draw_counts(joins: Joins, min_size: int, ax: Axes | None) -> Axes:
     ax = _axes(ax, 7, 4)
-    shown = _visible_levels(joins)
-    edges = np.append(_alpha_axis(ax, joins), joins.levels[shown])
+    scale = _Scale(joins.levels)
+    shown = _visible_levels(joins, scale)
+    scale.lay_along(ax)
+    edges = np.append(scale.left, joins.levels[shown])
     for size in sorted({1, min_size}):
         label = f"of {size:,} or more" if size > 1 else "all"
         ax.stairs(joins.large_counts(size)[shown], edges, baseline=None, label=label, linewidth=1.5)
@@ -134,8 +175,10 @@ def draw_relation(joins: Joins, names: NDArray[Any], ax: Axes | None) -> Axes:
 
     ax = _axes(ax, 8, 7)
     extent = (-0.5, n - 0.5, n - 0.5, -0.5)
-    picture = ax.imshow(image, cmap="Blues", vmax=1, extent=extent, interpolation="nearest")
-    ax.figure.colorbar(picture, ax=ax, label="α", shrink=0.8).formatter.set_useOffset(False)
+    scale = _Scale(joins.levels)
+    shades = FuncNorm((scale.forward, scale.inverse), scale.left, 1)
+    picture = ax.imshow(image, cmap="Blues", norm=shades, extent=extent, interpolation="nearest")
+    scale.mark(ax.figure.colorbar(picture, ax=ax, shrink=0.8).ax.yaxis)
     if n <= _MOST_NAMES:
         texts = [_short(name) for name in names[line]]
         ax.set_xticks(range(n), texts, rotation=90, **_AS_TEXT)

@@ -54,7 +54,8 @@ def branches(
             host = classes + child.parent
             weigh(host, level, heights[level], usual)
             weigh(child, level, heights[level], usual)
-            weight[i], peak[i, 0], peak[i, 1] = min(host.weight, child.weight), host.peak, child.peak
+            weight[i] = min(host.weight, child.weight)
+            peak[i, 0], peak[i, 1] = host.peak, child.peak
             host.peak = peak[i, <int>(child.weight > host.weight)]
             host.weight = max(host.weight, child.weight)
             host.heights += child.heights + heights[level]

@@ -1,4 +1,4 @@
-"""Sums of squares along a merge list, in one pass. Each grows by Ward's formula, so none cancels."""
+"""Sums of squares along a merge list. Each grows by Ward's formula, so no digits cancel."""
 
 import numpy as np
 
