@@ -11,7 +11,7 @@ from fuzzyext._metrics import safe_units
 from fuzzyext._types import Integers
 from fuzzyext.hierarchy._joins import Joins
 
-_GAP_DECIMALS = 14  # so that 0.3 - 0.2 and 0.2 - 0.1 are a tie
+_NOISE = 1e-15  # so that 0.3 - 0.2 and 0.2 - 0.1 are a tie, which the coarser level wins
 _MOST_CLASSES_BY_F = 20
 
 
@@ -29,9 +29,9 @@ def level_by_gap(joins: Joins, min_size: int, max_clusters: int | None) -> int:
     starts, ends = starts[eligible], ends[eligible]
     if not starts.size:
         return 0
-    spans = (joins.levels[ends] - joins.levels[starts - 1]).round(_GAP_DECIMALS)
+    spans = joins.levels[ends] - joins.levels[starts - 1]
     spans[starts == len(counts) - 1] = -1  # the gap up to 1 only tells that objects differ
-    return int(starts[spans.argmax()])
+    return int(starts[(spans >= spans.max() - _NOISE).argmax()])
 
 
 def level_by_f(joins: Joins, X: ArrayLike, min_size: int, max_clusters: int | None) -> int:
