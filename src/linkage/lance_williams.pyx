@@ -13,25 +13,32 @@ from fuzzyext._core.dispatch cimport kernels
 from fuzzyext._core.johnson cimport SURVEYED, Candidate, Classes
 from fuzzyext._core.linkage_kernels cimport Nearest
 from fuzzyext._core.threads cimport Team
-from fuzzyext._core.updates cimport Rule, Union, row_start, square, union_of, updated
+from fuzzyext._core.updates cimport Rule, Union, row_start, squared, union_of, updated
 from fuzzyext._core.vector cimport prefetch
 
 cdef enum:
-    COLUMN_AHEAD = 128  # how many entries ahead a walk asks for memory
-    ROW_AHEAD = 512
+    AHEAD = 128  # how many classes ahead a pass asks for memory
     PATIENCE = 4  # searches for each class; most data needs one or two
 
-# The cost between two living classes is newer.row[older.column].
 ctypedef struct Living:
     const double* row
     int32_t column, node
+
+
+cdef inline const double* entry(const Living* living, Py_ssize_t a, Py_ssize_t b) noexcept nogil:
+    """The cost between two places is in the newer one's row, at the older one's column."""
+    return living[b].row + living[a].column if a < b else living[a].row + living[b].column
+
+
+cdef inline void keep_cheaper(Nearest* best, double cost, const Living* other) noexcept nogil:
+    if cost < best.cost:
+        best[0] = Nearest(cost, other.node)
 
 
 cdef class Stored(Classes):
     cdef Living* living  # oldest first, so the leaves lead
     cdef Py_ssize_t count, leaves
     cdef double unit  # unless it is 0, the costs between leaves are their distances in it, squared
-    cdef double* costs  # of a new class, by place in `living`
     cdef double** free_rows
     cdef Py_ssize_t free_count
 
@@ -42,7 +49,6 @@ cdef class Stored(Classes):
         self.open(n, Team(call, 0.1 * n * n))
         self.count = self.leaves = n
         self.living = <Living*>self.arena.take(n, sizeof(Living))
-        self.costs = <double*>self.arena.take(n, sizeof(double))
         for i in range(n):
             self.living[n - 1 - i] = Living(&flat[0] + row_start(i, n, is_square) - i - 1, i, i)
         self.free_count = spare_rows.shape[0]
@@ -58,7 +64,7 @@ cdef class Stored(Classes):
             later = self.n - 1 - leaf
             found = kernels().linkage.least(self.living[later].row + leaf + 1, later, NULL)
             if self.unit:
-                square(&found.cost, 1, self.unit, &found.cost)
+                found.cost = squared(found.cost, self.unit)
             self.propose(leaf, Nearest(found.cost, leaf + 1 + found.index))
         return 0
 
@@ -75,52 +81,53 @@ cdef class Stored(Classes):
             else:
                 high = middle
 
+    cdef inline double cost(self, Py_ssize_t a, Py_ssize_t b) noexcept nogil:
+        cdef double value = entry(self.living, a, b)[0]
+        return squared(value, self.unit) if self.unit and max(a, b) < self.leaves else value
+
     cdef Nearest nearest(self, int32_t node) noexcept nogil:
         cdef Py_ssize_t place = self.place_of(node)
-        self.read_older(place, self.costs)
-        cdef Nearest found = self.cheapest(place)
-        if self.unit and node < self.n:
-            square(&found.cost, 1, self.unit, &found.cost)
-        return found
+        return self.cheapest(place, place)
 
-    cdef void read_older(self, Py_ssize_t place, double* out) noexcept nogil:
-        cdef const double* row = self.living[place].row
+    cdef Nearest cheapest(self, Py_ssize_t place, Py_ssize_t stop) noexcept nogil:
+        """The nearest class among those before `stop`."""
+        cdef Nearest best = Nearest(INFINITY, -1)
         cdef Py_ssize_t other
-        for other in range(place):
-            prefetch(row + self.living[min(other + ROW_AHEAD, place)].column)
-            out[other] = row[self.living[other].column]
-
-    cdef Nearest cheapest(self, Py_ssize_t count) noexcept nogil:
-        cdef Nearest found = kernels().linkage.least(self.costs, count, NULL)
-        return Nearest(found.cost, self.living[found.index].node if count else -1)
+        for other in range(stop):
+            if other + AHEAD < stop:
+                prefetch(entry(self.living, place, other + AHEAD))
+            if other != place:
+                keep_cheaper(&best, self.cost(place, other), &self.living[other])
+        return best
 
     cdef int join(self, Candidate pair, int32_t node, Nearest* nearest) except -1 nogil:
-        cdef Py_ssize_t other, newer = self.place_of(pair.node), older = self.place_of(pair.partner)
+        cdef Py_ssize_t newer = self.place_of(pair.node), older = self.place_of(pair.partner)
         cdef int32_t column = min(self.living[older].column, self.living[newer].column)
-        self.measure(pair, newer, older)
-        self.remove(newer)
-        self.remove(older)
+        self.release(older)
+        self.release(newer)
         self.free_count -= 1
         cdef double* row = self.free_rows[self.free_count]
-        for other in range(self.count):
-            row[self.living[other].column] = self.costs[other]
-        nearest[0] = self.cheapest(self.count)
+        self.measure(pair, newer, older, row, nearest)
+        self.remove(newer)
+        self.remove(older)
         self.living[self.count] = Living(row, column, node)
         self.count += 1
         return 0
 
-    cdef void remove(self, Py_ssize_t place) noexcept nogil:
-        if place < self.leaves:
-            self.leaves -= 1
-        else:
+    cdef void release(self, Py_ssize_t place) noexcept nogil:
+        if place >= self.leaves:
             self.free_rows[self.free_count] = <double*>self.living[place].row
             self.free_count += 1
+
+    cdef void remove(self, Py_ssize_t place) noexcept nogil:
+        self.leaves -= place < self.leaves
         self.count -= 1
         memmove(self.living + place, self.living + place + 1, (self.count - place) * sizeof(Living))
-        memmove(self.costs + place, self.costs + place + 1, (self.count - place) * sizeof(double))
 
-    cdef int measure(self, Candidate pair, Py_ssize_t newer, Py_ssize_t older) except -1 nogil:
-        """Fills `costs` for the union of the pair, whose own two places do not matter."""
+    cdef int measure(
+        self, Candidate pair, Py_ssize_t newer, Py_ssize_t older, double* row, Nearest* nearest
+    ) except -1 nogil:
+        """Fills the union's row, which may be that of one of its parts, and finds its nearest."""
         raise NotImplementedError
 
 
@@ -128,38 +135,36 @@ cdef class Updated(Stored):
     """Costs by a rule's formula."""
 
     cdef Rule rule
-    cdef double* other_costs
 
     def __init__(self, distances, Rule rule, double unit, spare_rows, call):
         self.read(distances, spare_rows, call)
         self.rule, self.unit = rule, unit
-        self.other_costs = <double*>self.arena.take(self.n, sizeof(double))
 
-    cdef void read_all(self, Py_ssize_t place, double* out) noexcept nogil:
+    cdef int measure(
+        self, Candidate pair, Py_ssize_t newer, Py_ssize_t older, double* row, Nearest* nearest
+    ) except -1 nogil:
         cdef const Living* living = self.living
-        cdef Py_ssize_t other, column = living[place].column, last = self.count - 1
-        self.read_older(place, out)
-        out[place] = 0
-        for other in range(place + 1, self.count):
-            prefetch(living[min(other + COLUMN_AHEAD, last)].row + column)
-            out[other] = living[other].row[column]
-        if self.unit and place < self.leaves:
-            square(out, self.leaves, self.unit, out)
-
-    cdef int measure(self, Candidate pair, Py_ssize_t newer, Py_ssize_t older) except -1 nogil:
-        cdef Py_ssize_t k, large = newer, small = older
+        cdef Py_ssize_t k, large = newer, small = older, count = self.count
         if self.size[pair.node] < self.size[pair.partner]:
             large, small = small, large
         cdef Rule rule = self.rule
         cdef Union parts = union_of(
-            rule, pair.cost, self.size[self.living[large].node], self.size[self.living[small].node]
+            rule, pair.cost, self.size[living[large].node], self.size[living[small].node]
         )
-        self.read_all(large, self.costs)
-        self.read_all(small, self.other_costs)
-        for k in range(self.count):
-            self.costs[k] = updated(
-                rule, parts, self.costs[k], self.other_costs[k], self.size[self.living[k].node]
-            )
+        cdef Nearest best = Nearest(INFINITY, -1)
+        cdef double cost
+        # One loop, so that the arithmetic is done while memory is awaited.
+        for k in range(count):
+            if k + AHEAD < count:
+                prefetch(entry(living, large, k + AHEAD))
+                prefetch(entry(living, small, k + AHEAD))
+            if k != large and k != small:
+                cost = updated(
+                    rule, parts, self.cost(large, k), self.cost(small, k), self.size[living[k].node]
+                )
+                row[living[k].column] = cost
+                keep_cheaper(&best, cost, &living[k])
+        nearest[0] = best
         return 0
 
     cdef int follow_chains(self) except -1:
@@ -177,10 +182,8 @@ cdef class Updated(Stored):
                     chain[0], length = self.living[0].node, 1
                 tip = self.place_of(chain[length - 1])
                 back = self.place_of(chain[max(length - 2, 0)])
-                self.read_all(tip, self.costs)
-                self.costs[tip] = INFINITY
-                found = self.cheapest(self.count)
-                if found.cost < self.costs[back]:
+                found = self.cheapest(tip, self.count)
+                if length == 1 or found.cost < self.cost(tip, back):
                     chain[length] = found.index
                     length += 1
                 else:
@@ -197,17 +200,17 @@ cdef class Measured(Stored):
 
     cdef object function
 
-    cdef int measure(self, Candidate pair, Py_ssize_t newer, Py_ssize_t older) except -1 nogil:
-        with gil:
-            self.ask(pair, newer, older)
-        return 0
-
-    cdef int ask(self, Candidate pair, Py_ssize_t newer, Py_ssize_t older) except -1:
+    cdef int measure(
+        self, Candidate pair, Py_ssize_t newer, Py_ssize_t older, double* row, Nearest* nearest
+    ) except -1 nogil:
         cdef Py_ssize_t place
-        places = [place for place in range(self.count) if place != newer and place != older]
-        others = [self.living[place].node for place in places]
-        for place, cost in zip(places, self.function(pair.partner, pair.node, others)):
-            self.costs[place] = cost
+        nearest[0] = Nearest(INFINITY, -1)
+        with gil:
+            places = [place for place in range(self.count) if place != newer and place != older]
+            others = [self.living[place].node for place in places]
+            for place, cost in zip(places, self.function(pair.partner, pair.node, others)):
+                row[self.living[place].column] = cost
+                keep_cheaper(nearest, cost, &self.living[place])
         return 0
 
 

@@ -15,12 +15,12 @@ from fuzzyext._core.dispatch cimport kernels
 from fuzzyext._core.linkage_kernels cimport Nearest
 from fuzzyext._core.memory cimport Arena
 from fuzzyext._core.threads cimport Job, Team
-from fuzzyext._core.updates cimport Rule, Union, row_start, square, union_of, updated
+from fuzzyext._core.updates cimport Rule, Union, row_start, squared, union_of, updated
 from fuzzyext._core.vector cimport prefetch
 
 cdef enum:
     STRIP = 64  # rows in a task
-    AHEAD = 16
+    AHEAD = 64
     LEAST_YIELD = 40  # a round must merge away one class in this many to be worth its pass
 
 ctypedef enum Phase:
@@ -67,10 +67,14 @@ cdef class Rounds(Job):
 
     cdef void copy(self, Py_ssize_t i) noexcept nogil:
         cdef const double* source = self.source + row_start(i, self.n, self.source_is_square)
-        if self.unit:
-            square(source, self.n - 1 - i, self.unit, self.rows[i])
-        elif source != self.rows[i]:
-            memmove(self.rows[i], source, (self.n - 1 - i) * sizeof(double))
+        cdef double* row = self.rows[i]
+        cdef double unit = self.unit
+        cdef Py_ssize_t k
+        if unit:
+            for k in range(self.n - 1 - i):
+                row[k] = squared(source[k], unit)
+        elif source != row:
+            memmove(row, source, (self.n - 1 - i) * sizeof(double))
 
     cdef void survey(
         self, Py_ssize_t i, const double* row, Py_ssize_t count, int worker

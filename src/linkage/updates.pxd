@@ -40,13 +40,9 @@ cdef inline double updated(
     )
 
 
-cdef inline void square(
-    const double* distances, Py_ssize_t count, double unit, double* out
-) noexcept nogil:
-    """`unit` is a power of two that keeps the squares in range."""
-    cdef Py_ssize_t i
-    for i in range(count):
-        out[i] = (distances[i] * unit) * (distances[i] * unit)
+cdef inline double squared(double distance, double unit) noexcept nogil:
+    """`unit` is a power of two that keeps the square in range."""
+    return (distance * unit) * (distance * unit)
 
 
 cdef inline Py_ssize_t row_start(Py_ssize_t row, Py_ssize_t n, bint square) noexcept nogil:

@@ -16,6 +16,10 @@ ctypedef struct CentrePanels:
 ctypedef struct LinkageKernels:
     # The first of the least values. Also lowers each entry of `floors`, if given, to its value.
     Nearest (*least)(const double* values, Py_ssize_t count, double* floors) noexcept nogil
+    # The same, passing over each value whose label is `own`.
+    Nearest (*least_foreign)(
+        const double* values, Py_ssize_t count, double* floors, const double* labels, double own
+    ) noexcept nogil
     # Improves on `best` with the first cheapest partner for the centre in `slot`, among the
     # panels from `start` to `stop`. Those before `plain` have no fine part.
     void (*nearest_centre)(

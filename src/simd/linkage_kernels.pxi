@@ -1,13 +1,13 @@
 # Searches for the closest class. Lanes are read in order, so every width breaks ties alike.
 
-from libc.float cimport DBL_EPSILON
+from libc.float cimport DBL_EPSILON, DBL_MAX
 from libc.math cimport INFINITY
 
 from fuzzyext._core.linkage_kernels cimport CentrePanels, LinkageKernels, Nearest, lane_of
 from fuzzyext._core.metric cimport PANEL
 from fuzzyext._core.vector cimport (
-    LANES, lowest_bit, vd, vd_add, vd_div, vd_less, vd_load, vd_min, vd_mul, vd_splat, vd_store,
-    vd_sub,
+    LANES, lowest_bit, vd, vd_add, vd_div, vd_less, vd_load, vd_max, vd_min, vd_mul, vd_splat,
+    vd_store, vd_sub, vd_unequal,
 )
 
 cdef enum:
@@ -30,21 +30,32 @@ cdef inline void keep_cheapest(
             cheaper &= vd_less(costs, vd_splat(best.cost))
 
 
-cdef Nearest least_value(const double* values, Py_ssize_t count, double* floors) noexcept nogil:
+cdef inline Nearest least_foreign(
+    const double* values, Py_ssize_t count, double* floors, const double* labels, double own
+) noexcept nogil:
     cdef Nearest best = Nearest(INFINITY, -1)
-    cdef vd lanes
+    cdef vd lanes, same
     cdef Py_ssize_t i, vectors = count // LANES
     for i in range(vectors):
         lanes = vd_load(values + i * LANES)
+        if labels:
+            same = vd_sub(vd_splat(1), vd_unequal(vd_load(labels + i * LANES), vd_splat(own)))
+            lanes = vd_max(lanes, vd_mul(vd_add(same, same), vd_splat(DBL_MAX)))  # 0 or infinity
         keep_cheapest(lanes, i * LANES, -1, &best)
         if floors:
             vd_store(floors + i * LANES, vd_min(lanes, vd_load(floors + i * LANES)))
     for i in range(vectors * LANES, count):
+        if labels and labels[i] == own:
+            continue
         if values[i] < best.cost:
             best = Nearest(values[i], i)
         if floors:
             floors[i] = min(values[i], floors[i])
     return best
+
+
+cdef Nearest least_value(const double* values, Py_ssize_t count, double* floors) noexcept nogil:
+    return least_foreign(values, count, floors, NULL, 0)
 
 
 cdef inline void offer_centres(
@@ -95,4 +106,5 @@ cdef void nearest_centre(
 
 cdef void fill_linkage_kernels(LinkageKernels* table) noexcept:
     table.least = least_value
+    table.least_foreign = least_foreign
     table.nearest_centre = nearest_centre
