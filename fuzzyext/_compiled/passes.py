@@ -42,7 +42,7 @@ def sufficient_links(
     parts = [forest.links, found]
     while searched is not None:
         forest = Forest(joined(parts), forest.size, call)
-        kept = reduced(parts if weights.rule == Rule.MUTUAL else [], forest, True, call)
+        kept = reduced(parts if weights.rule == Rule.MUTUAL else [], forest, call)
         found, searched = search_band(
             index, weights, forest, searched, max(room, len(kept)), serial
         )

@@ -3,11 +3,8 @@ from libc.stdint cimport int32_t
 
 from fuzzyext._core.kdtree cimport KdTree
 from fuzzyext._core.memory cimport Arena
-from fuzzyext._core.search_kernels cimport Tile
+from fuzzyext._core.search_kernels cimport LARGEST_LEAF, Factors
 from fuzzyext._core.threads cimport Team
-
-cdef enum:
-    FILTER_LEAF = 192
 
 ctypedef enum Side:
     LOWER = -1
@@ -21,8 +18,8 @@ ctypedef struct CodedLeaf:
 
 # A pair of leaves, readied for their product.
 ctypedef struct Bases:
-    double rows[FILTER_LEAF]
-    double columns[FILTER_LEAF]
+    double rows[LARGEST_LEAF]
+    double columns[LARGEST_LEAF]
 
 
 @cython.final
@@ -43,4 +40,7 @@ cdef class Filter:
     cdef double fill_bases(
         self, int node, const double* other_anchor, double apart, Side side, double* bases
     ) noexcept nogil
-    cdef void bound(self, int rows, int columns, const Bases* bases, Tile* tile) noexcept nogil
+
+    cdef inline Factors factors(self, int leaf, const double* bases) noexcept nogil:
+        cdef Py_ssize_t slot = self.coded[leaf].slot
+        return Factors(self.codes + slot * self.words, self.unit + slot, bases)

@@ -20,7 +20,7 @@ from libc.math cimport INFINITY, sqrt
 
 from fuzzyext._core.dispatch cimport kernels
 from fuzzyext._core.kdtree cimport Node
-from fuzzyext._core.search_kernels cimport CODE_PANEL, Factors
+from fuzzyext._core.search_kernels cimport CODE_PANEL
 from fuzzyext._core.threads cimport Job
 
 cdef double LENGTH = 32000
@@ -168,11 +168,3 @@ cdef class Filter:
         for i in range(count):
             extreme = max(extreme, sign * bases[i])
         return sign * extreme
-
-    cdef void bound(self, int rows, int columns, const Bases* bases, Tile* tile) noexcept nogil:
-        cdef Py_ssize_t a = self.coded[rows].slot, b = self.coded[columns].slot
-        kernels().search.product(
-            Factors(self.codes + a * self.words, self.unit + a, &bases.rows[0]),
-            Factors(self.codes + b * self.words, self.unit + b, &bases.columns[0]),
-            self.words, tile,
-        )

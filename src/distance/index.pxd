@@ -1,15 +1,12 @@
 cimport cython
 
 from fuzzyext._core.boxes cimport box_bound
-from fuzzyext._core.filter cimport FILTER_LEAF, Bases, Filter
+from fuzzyext._core.filter cimport Bases, Filter, Side
 from fuzzyext._core.kdtree cimport DEPTH, KdTree, Node
 from fuzzyext._core.memory cimport Arena
 from fuzzyext._core.metric cimport PANEL, Metric
-from fuzzyext._core.search_kernels cimport Sieve, Tile
+from fuzzyext._core.search_kernels cimport LARGEST_LEAF, Sieve, Tile
 from fuzzyext._core.threads cimport Team
-
-cdef enum:
-    LARGEST_LEAF = FILTER_LEAF
 
 ctypedef struct Visit:
     int node
@@ -18,15 +15,29 @@ ctypedef struct Visit:
 # One worker's scratch space.
 ctypedef struct Desk:
     Tile tile
+    bint exact  # whether the tile holds distances, not bounds
     int* pairs  # those that passed the sieve
     double* panel  # followed by a row of zeros
-    double* box
+    double* box  # room for three
     int depth
     Visit pending[DEPTH]
-    int positions[LARGEST_LEAF]
+    int chosen[LARGEST_LEAF]
     const double* rows[LARGEST_LEAF]
     double bounds[LARGEST_LEAF]
     Bases bases
+
+
+ctypedef struct Pair:
+    int i, j  # positions
+    double* value
+
+
+cdef inline Pair pair_at(const Desk* desk, Py_ssize_t k) noexcept nogil:
+    cdef int row = desk.pairs[k] >> 16, column = desk.pairs[k] & 0xFFFF
+    return Pair(
+        desk.tile.first_row + desk.chosen[row], desk.tile.first_column + column,
+        desk.tile.values + row * desk.tile.stride + column,
+    )
 
 
 cdef inline void start_walk(Desk* desk, int node, double bound) noexcept nogil:
@@ -62,26 +73,42 @@ cdef class Index:
     cdef Node* nodes
     cdef int border  # the position where the second set of points starts, if there are two
     cdef readonly bint prunes  # whether boxes rule most pairs out
-    cdef Filter filter  # stands in for the panels, if not None
-    cdef double* panels
+    cdef bint selects  # whether single points are tested against boxes too
+    cdef Filter filter  # or None
+    cdef double* panels  # NULL if the filter has no use for them
     cdef int* slot  # of each position in the panels
     cdef Desk** desks
     cdef Py_ssize_t group  # leaves in a task
 
-    cdef int plant(self, const double[:, ::1] rows, int border) except -1
+    cdef int plant(self, const double[:, ::1] rows, int border, bint small) except -1
     cdef int lay_desks(self, int leaf_size) except -1
     cdef Py_ssize_t tasks(self) noexcept nogil
     cdef double raw(self, Desk* desk, int i, int j) noexcept nogil
-    cdef void choose_all(self, Desk* desk, int leaf) noexcept nogil
-    cdef void bound_points(self, Desk* desk, int leaf, const double* box, bint far) noexcept nogil
-    cdef void measure(self, Desk* desk, int leaf) noexcept nogil
-    cdef void estimate(self, Desk* desk, int rows, int columns) noexcept nogil
-    cdef Py_ssize_t sift(
-        self, Desk* desk, const Sieve* sieve, int rows, int columns, double limit, bint* exact
+    cdef void bound_points(
+        self, Desk* desk, int leaf, const double* box, bint far, double* out
     ) noexcept nogil
+    cdef bint bound_from_afar(
+        self, Desk* desk, int rows, Index other, int columns, double limit, bint far
+    ) noexcept nogil
+    cdef void choose_all(self, Desk* desk, int leaf) noexcept nogil
+    cdef void measure(self, Desk* desk, int rows, Index other, int columns) noexcept nogil
+    cdef Py_ssize_t estimate(
+        self, Desk* desk, int rows, int columns, Side side, const Sieve* sieve
+    ) noexcept nogil
+    cdef Py_ssize_t sift(
+        self, Desk* desk, const Sieve* sieve, int rows, int columns, double limit
+    ) noexcept nogil
+    cdef Py_ssize_t sift_again(
+        self, Desk* desk, const Sieve* sieve, int rows, int columns
+    ) noexcept nogil
+    cdef void measure_pairs(self, Desk* desk, Py_ssize_t count) noexcept nogil
 
     cdef inline int size(self, int node) noexcept nogil:
         return self.nodes[node].stop - self.nodes[node].start
+
+    cdef inline bint filters(self, const Desk* desk) noexcept nogil:
+        """Whether the chosen rows should go through the filter: a few are quicker measured."""
+        return self.filter is not None and not (self.selects and desk.tile.rows < 8)
 
     cdef inline int partner(self, int leaf) noexcept nogil:
         """The node that holds the points to which this leaf's points are compared."""
@@ -100,17 +127,22 @@ cdef class Index:
             self.visit(desk, origin, self.nodes[node].right, far), far,
         )
 
-    cdef inline void descend_to(self, Desk* desk, int leaf) noexcept nogil:
-        """Starts a walk at the leaf itself; its sibling comes next, then its parent's, and so on."""
-        cdef int right, node = 0
+    cdef inline void descend_to(self, Desk* desk, int leaf, bint onward) noexcept nogil:
+        """Starts a walk at the leaf itself; its sibling comes next, then its parent's, and so on.
+
+        An `onward` walk leaves out all that is to the left of the leaf.
+        """
+        cdef int right, sibling, node = 0
         desk.depth = 0
         while node != leaf:
             right = self.nodes[node].right
-            desk.pending[desk.depth] = self.visit(desk, leaf, right if leaf < right else node + 1, False)
-            desk.depth += 1
+            if leaf < right or not onward:
+                sibling = right if leaf < right else node + 1
+                desk.pending[desk.depth] = self.visit(desk, leaf, sibling, False)
+                desk.depth += 1
             node = node + 1 if leaf < right else right
         desk.pending[desk.depth] = Visit(leaf, 0)
         desk.depth += 1
 
     cdef inline const double* panel_of(self, int position) noexcept nogil:
-        return self.panels + self.slot[position] // PANEL * PANEL * self.metric.features
+        return self.panels + (self.slot[position] & -PANEL) * self.metric.features

@@ -8,6 +8,7 @@ are exact. Where they do not, leaves are large and the product filter bounds eac
 import numpy as np
 
 cimport cython
+from libc.float cimport DBL_EPSILON
 from libc.math cimport INFINITY
 from libc.string cimport memcpy
 
@@ -21,8 +22,10 @@ from fuzzyext._core.metric cimport JACCARD, MINKOWSKI, SQUARES, metric_of, pack,
 from fuzzyext._core.threads cimport Job
 
 cdef enum:
-    ALWAYS_PRUNES = 6  # features
-    PROBES = 12
+    FEW_FEATURES = 6  # up to here boxes always prune
+    MOST_TO_SELECT = 32  # features; with more, panels beside the filter would cost too much memory
+    PROBES = 8
+    SIDE_BY_SIDE = 4
 
 
 
@@ -36,41 +39,27 @@ cdef inline double squared_distance(
     return total
 
 
-cdef bint points_prune(Index index) noexcept:
-    """Whether a few trial points come near much fewer leaves than their own leaves' boxes do.
-
-    If so, testing points against boxes saves more than the filter would.
-    """
+cdef bint boxes_prune(Index index) noexcept:
+    """Whether most leaves are farther from some trial points than a neighbour in their own leaf."""
     cdef Desk* desk = index.desks[0]
-    cdef Py_ssize_t probe, i, features = index.metric.features
-    cdef double radius, near_box = 0, near_point = 0
-    cdef const double* point
-    cdef Visit visit
+    cdef Py_ssize_t probe, i, near = 0, features = index.metric.features
+    cdef Py_ssize_t leaves = index.tree.leaf_count, step = 1 + leaves // 256, tried = 0
+    cdef double radius
     cdef Node own
-    cdef int leaf
     for probe in range(PROBES):
-        leaf = index.tree.leaves[(2 * probe + 1) * index.tree.leaf_count // (2 * PROBES)]
-        own, radius = index.nodes[leaf], INFINITY
-        point = index.tree.row(own.start)
-        memcpy(desk.box, point, features * sizeof(double))
-        memcpy(desk.box + features, point, features * sizeof(double))
-        for i in range(own.start + 1, own.stop):
+        own = index.nodes[index.tree.leaves[(2 * probe + 1) * leaves // (2 * PROBES)]]
+        memcpy(desk.box, index.tree.row(own.start), features * sizeof(double))
+        memcpy(desk.box + features, desk.box, features * sizeof(double))
+        radius = INFINITY
+        for i in range(own.start + 1, min(own.stop, own.start + 1 + 4096 // features + 8)):
             radius = min(radius, index.raw(desk, own.start, <int>i))
-        start_walk(desk, 0, 0)
-        while desk.depth:
-            visit = next_visit(desk)
-            if visit.bound >= radius:
-                continue
-            if index.nodes[visit.node].right:
-                index.descend(desk, leaf, visit.node, False)
-                continue
-            near_box += 1
-            near_point += radius > box_bound(
-                &index.metric, desk.box, index.tree.box(visit.node), False, desk.panel
+        for i in range(leaves // step):
+            tried += 1
+            near += radius > box_bound(
+                &index.metric, desk.box, index.tree.box(index.tree.leaves[i * step]), False,
+                desk.panel,
             )
-        if near_point > 0.9 * near_box > 50:
-            break
-    return near_point * 3 < near_box or near_box < 4 * PROBES
+    return 2 * near < tried
 
 
 @cython.final
@@ -106,19 +95,23 @@ cdef int pack_leaves(Index index) except -1:
 
 @cython.final
 cdef class Index:
-    """With a `border`, searches compare only the rows before it with the rows from it on."""
+    """With a `border`, searches compare only the rows before it with the rows from it on.
 
-    def __init__(self, points, call, int border=0):
+    With `small`, the leaves are small and the tiles exact, whatever the number of features.
+    """
+
+    def __init__(self, points, call, int border=0, bint small=False):
         cdef const double[:, ::1] rows = points.rows
         cdef double n = rows.shape[0], features = rows.shape[1]
         self.arena, self.points, self.metric = Arena(), points, metric_of(points)
         self.team = Team(call, n * min(40 * features * features, 100 + n * features / 30))
-        self.plant(rows, border)
-        if self.prunes or self.metric.fold != SQUARES:
-            pack_leaves(self)
-        else:
+        self.plant(rows, border, small)
+        if self.metric.fold == SQUARES and self.group == 1:
             self.filter = Filter()
             self.filter.build(self.tree, self.team)
+        self.selects = self.prunes and (self.filter is None or features <= MOST_TO_SELECT)
+        if self.selects or self.filter is None:
+            pack_leaves(self)
 
     def __len__(self):
         return self.tree.count
@@ -132,7 +125,7 @@ cdef class Index:
         """The row at each position."""
         return np.array(<int[:self.tree.count]>self.tree.order)
 
-    cdef int plant(self, const double[:, ::1] rows, int border) except -1:
+    cdef int plant(self, const double[:, ::1] rows, int border, bint small) except -1:
         """Builds the tree of the distinct rows, with leaves of the size that suits them."""
         cdef Arena scratch = Arena()
         cdef int i, count = 0, n = <int>rows.shape[0]
@@ -149,22 +142,16 @@ cdef class Index:
             distinct[count] = i
             count += twin[i] == i
 
-        cdef int small_leaf = 32 if features <= 3 or self.metric.fold == MINKOWSKI else 64
-        self.prunes = features <= ALWAYS_PRUNES or count <= 2 * LARGEST_LEAF
-        self.prunes |= self.metric.fold == MINKOWSKI  # its tiles are dear, so they stay small
-        self.prunes &= self.metric.fold != JACCARD  # boxes say nothing about it
-        self.lay_desks(small_leaf if self.prunes else LARGEST_LEAF)
-        if not self.prunes:
-            self.tree = build_tree(
-                &rows[0, 0], features, distinct, count, LARGEST_LEAF, self.border, self.team
-            )
-            self.nodes, self.group = self.tree.nodes, 1
-            self.prunes = self.metric.fold != JACCARD and points_prune(self)
-        if self.prunes:
-            self.tree = build_tree(
-                &rows[0, 0], features, distinct, count, small_leaf, self.border, self.team
-            )
-            self.nodes, self.group = self.tree.nodes, 64 if features <= ALWAYS_PRUNES else 16
+        # Minkowski tiles are dear, and with few points a filter does not repay its making.
+        small |= features <= FEW_FEATURES or self.metric.fold == MINKOWSKI or count < 400
+        small &= self.metric.fold != JACCARD  # boxes say nothing about it
+        cdef int leaf_size = LARGEST_LEAF if not small else 64 if features <= 3 else 96
+        self.lay_desks(leaf_size)
+        self.tree = build_tree(
+            &rows[0, 0], features, distinct, count, leaf_size, self.border, self.team
+        )
+        self.nodes, self.group = self.tree.nodes, 2048 // leaf_size if small else 1
+        self.prunes = small or (self.metric.fold != JACCARD and boxes_prune(self))
         return 0
 
     cdef int lay_desks(self, int leaf_size) except -1:
@@ -173,10 +160,10 @@ cdef class Index:
         self.desks = <Desk**>self.arena.take(self.team.size, sizeof(Desk*))
         for worker in range(self.team.size):
             desk = self.desks[worker] = <Desk*>self.arena.take(1, sizeof(Desk))
-            desk.tile.stride, desk.tile.positions = leaf_size + PANEL, &desk.positions[0]
+            desk.tile.stride, desk.tile.chosen = leaf_size + PANEL, &desk.chosen[0]
             desk.tile.values = <double*>self.arena.take(leaf_size * desk.tile.stride, sizeof(double))
             desk.pairs = <int*>self.arena.take(leaf_size * leaf_size, sizeof(int))
-            desk.panel = <double*>self.arena.zeros((PANEL + 3) * features, sizeof(double))
+            desk.panel = <double*>self.arena.zeros((PANEL + 7) * features, sizeof(double))
             desk.box = desk.panel + (PANEL + 1) * features
         return 0
 
@@ -201,80 +188,156 @@ cdef class Index:
         kernels().distance.tile(&self.metric, Rows(&row, 1, PANEL), self.panel_of(j), 1, lanes, 0)
         return lanes[self.slot[j] % PANEL]
 
-    cdef void choose_all(self, Desk* desk, int leaf) noexcept nogil:
-        """Makes every point of the leaf a row of the tile."""
-        cdef int r, start = self.nodes[leaf].start, count = self.size(leaf)
-        desk.tile.rows = count
-        for r in range(count):
-            desk.positions[r] = start + r
-
-    cdef void bound_points(self, Desk* desk, int leaf, const double* box, bint far) noexcept nogil:
-        """Fills `desk.bounds` with a bound from each point of the leaf to the box. Needs panels."""
+    cdef void bound_points(
+        self, Desk* desk, int leaf, const double* box, bint far, double* out
+    ) noexcept nogil:
+        """A bound from each point of the leaf to the box. Only if the index `selects`."""
         cdef int r
         kernels().search.box_bounds(
             &self.metric, self.panel_of(self.nodes[leaf].start), panels_for(self.size(leaf)), box,
-            far, desk.panel, desk.bounds,
+            far, desk.panel, out,
         )
         if self.metric.fold == MINKOWSKI:
             for r in range(self.size(leaf)):
-                desk.bounds[r] = safe_bound(&self.metric, desk.bounds[r], far)
+                out[r] = safe_bound(&self.metric, out[r], far)
 
-    cdef void measure(self, Desk* desk, int leaf) noexcept nogil:
-        """Fills the tile with the exact raw distances from its rows to the points of the leaf."""
-        cdef Tile* tile = &desk.tile
-        cdef Rows rows = Rows(&desk.rows[0], tile.rows, PANEL if self.panels else 1)
-        cdef Py_ssize_t r, p, start = self.nodes[leaf].start
-        cdef int at
-        tile.columns = self.size(leaf)
-        for r in range(tile.rows):
-            at = desk.positions[r]
-            if self.panels:
-                desk.rows[r] = self.panel_of(at) + <unsigned>self.slot[at] % PANEL
-            else:
-                desk.rows[r] = self.tree.row(at)
+    cdef bint bound_from_afar(
+        self, Desk* desk, int rows, Index other, int columns, double limit, bint far
+    ) noexcept nogil:
+        """Fills `desk.bounds` for the rows, if two Euclidean leaves are tiny beside `limit`.
+
+        A box misjudges a distance by about its own size. With the centres A and B of the boxes,
+        |x - y|² = |x - B|² + |y - A|² - |A - B|² - 2 (x - A)·(y - B), and the last term is tiny.
+        """
+        cdef Py_ssize_t k, features = self.metric.features
+        cdef const double* a = self.tree.box(rows)
+        cdef const double* b = other.tree.box(columns)
+        cdef double* centre_a = desk.box + 2 * features
+        cdef double* centre_b = desk.box + 4 * features
+        cdef double sizes = 0, apart = 0, extreme = -INFINITY, sign = 1 if far else -1
+        if self.metric.fold != SQUARES:
+            return False
+        for k in range(features):
+            sizes += (a[features + k] - a[k]) ** 2 + (b[features + k] - b[k]) ** 2
+            if not 1000 * sizes < limit < INFINITY:
+                return False
+        for k in range(features):
+            centre_a[k] = centre_a[features + k] = (a[k] + a[features + k]) / 2
+            centre_b[k] = centre_b[features + k] = (b[k] + b[features + k]) / 2
+            apart += (centre_a[k] - centre_b[k]) ** 2
+        other.bound_points(desk, columns, centre_a, False, desk.bounds)
+        for k in range(other.size(columns)):
+            extreme = max(extreme, sign * desk.bounds[k])
+        # A rounded centre still lies in its box, so `sizes` covers the last term.
+        extreme += sizes + 16 * (features + 4) * DBL_EPSILON * (apart + sizes)
+        self.bound_points(desk, rows, centre_b, False, desk.bounds)
+        for k in range(self.size(rows)):
+            desk.bounds[k] += sign * extreme - apart
+        return True
+
+    cdef void choose_all(self, Desk* desk, int leaf) noexcept nogil:
+        """Makes every point of the leaf a row of the tile."""
+        cdef int r, count = self.size(leaf)
+        desk.tile.rows = count
+        for r in range(count):
+            desk.chosen[r] = r
+
+    cdef void measure(self, Desk* desk, int rows, Index other, int columns) noexcept nogil:
+        """Fills the tile with exact raw distances from the chosen points of the leaf `rows`.
+
+        The leaf `columns` belongs to `other`: this index, or one with panels and no larger leaves.
+        """
+        cdef Tile* tile = aim(desk, self.nodes[rows], other.nodes[columns], True)
+        cdef Rows chosen = Rows(&desk.rows[0], tile.rows, PANEL if self.panels else 1)
+        cdef Py_ssize_t r, p, at, features = self.metric.features
+        cdef const double* panels
         if self.panels:
+            panels = self.panel_of(tile.first_row)
+            for r in range(chosen.count):
+                at = desk.chosen[r]
+                desk.rows[r] = panels + (at & -PANEL) * features + (at & PANEL - 1)
             kernels().distance.tile(
-                &self.metric, rows, self.panel_of(<int>start), panels_for(tile.columns),
+                &self.metric, chosen, other.panel_of(tile.first_column), panels_for(tile.columns),
                 tile.values, tile.stride,
             )
             return
+        for r in range(chosen.count):
+            desk.rows[r] = self.tree.row(tile.first_row + desk.chosen[r])
         for p in range(panels_for(tile.columns)):
             pack(
-                self.tree.rows, self.tree.order + start + p * PANEL,
-                min(tile.columns - p * PANEL, PANEL), self.metric.features, desk.panel,
+                self.tree.rows, self.tree.order + tile.first_column + p * PANEL,
+                min(tile.columns - p * PANEL, PANEL), features, desk.panel,
             )
-            kernels().distance.tile(&self.metric, rows, desk.panel, 1, tile.values + p * PANEL, tile.stride)
+            kernels().distance.tile(
+                &self.metric, chosen, desk.panel, 1, tile.values + p * PANEL, tile.stride
+            )
 
-    cdef void estimate(self, Desk* desk, int rows, int columns) noexcept nogil:
-        """Fills the tile with the filter's bounds for two leaves that it has prepared."""
-        self.choose_all(desk, rows)
-        desk.tile.columns = self.size(columns)
-        self.filter.bound(rows, columns, &desk.bases, &desk.tile)
+    cdef Py_ssize_t estimate(
+        self, Desk* desk, int rows, int columns, Side side, const Sieve* sieve
+    ) noexcept nogil:
+        """The filter's lower bounds, or minus its upper bounds, for two leaves that it has prepared.
+
+        With a sieve, lists the pairs that pass; without one, fills the whole tile.
+        """
+        return kernels().search.product(
+            self.filter.factors(rows, desk.bases.rows),
+            self.filter.factors(columns, desk.bases.columns), self.filter.words, -<int>side,
+            aim(desk, self.nodes[rows], self.nodes[columns], False), sieve, desk.pairs,
+        )
 
     cdef Py_ssize_t sift(
-        self, Desk* desk, const Sieve* sieve, int rows, int columns, double limit, bint* exact
+        self, Desk* desk, const Sieve* sieve, int rows, int columns, double limit
     ) noexcept nogil:
-        """Lists the pairs of two leaves that may pass the sieve, none of whose limits is above
-        `limit`. The tile then holds their raw distances or, if not `exact`, lower bounds."""
-        cdef int first_column = self.nodes[columns].start
-        cdef Py_ssize_t found
-        exact[0] = self.filter is None
-        if self.prunes:
-            self.bound_points(desk, rows, self.tree.box(columns), False)
+        """Lists the pairs of two leaves that may pass a sieve with no limit above `limit`."""
+        if self.selects:
+            if not self.bound_from_afar(desk, rows, self, columns, limit, False):
+                self.bound_points(desk, rows, self.tree.box(columns), False, desk.bounds)
             desk.tile.rows = kernels().search.sift_rows(
-                sieve, desk.bounds, self.size(rows), self.nodes[rows].start, desk.positions
+                sieve, desk.bounds, self.size(rows), desk.chosen
             )
-            if not desk.tile.rows:
-                return 0
-        elif exact[0]:
-            self.choose_all(desk, rows)
         else:
-            if self.filter.prepare(rows, columns, LOWER, &desk.bases) >= limit:
-                return 0
-            self.estimate(desk, rows, columns)
-            found = kernels().search.sift(sieve, &desk.tile, first_column, desk.pairs)
+            self.choose_all(desk, rows)
+        if not desk.tile.rows:
+            return 0
+        if not self.filters(desk):
+            self.measure(desk, rows, self, columns)
+            return kernels().search.sift(sieve, &desk.tile, desk.pairs)
+        if self.filter.prepare(rows, columns, LOWER, &desk.bases) >= limit:
+            return 0
+        return self.estimate(desk, rows, columns, LOWER, sieve)
+
+    cdef Py_ssize_t sift_again(
+        self, Desk* desk, const Sieve* sieve, int rows, int columns
+    ) noexcept nogil:
+        """The same rows through a tighter sieve. Exactly, if the filter still passes too many."""
+        cdef Py_ssize_t found
+        if not desk.exact:
+            found = self.estimate(desk, rows, columns, LOWER, sieve)
             if not worth_measuring(desk, found):
                 return found
-            exact[0] = True
-        self.measure(desk, columns)
-        return kernels().search.sift(sieve, &desk.tile, first_column, desk.pairs)
+            self.measure(desk, rows, self, columns)
+        return kernels().search.sift(sieve, &desk.tile, desk.pairs)
+
+    cdef void measure_pairs(self, Desk* desk, Py_ssize_t count) noexcept nogil:
+        """Replaces the filter's bounds of the first listed pairs by their raw distances."""
+        cdef const double* a[SIDE_BY_SIDE]  # each sum must go in order, but several can overlap
+        cdef const double* b[SIDE_BY_SIDE]
+        cdef double totals[SIDE_BY_SIDE]
+        cdef Py_ssize_t r, k, first = 0
+        cdef Pair pair
+        while first < count:
+            for r in range(SIDE_BY_SIDE):
+                pair = pair_at(desk, min(first + r, count - 1))
+                a[r], b[r], totals[r] = self.tree.row(pair.i), self.tree.row(pair.j), 0
+            for k in range(self.metric.features):
+                for r in range(SIDE_BY_SIDE):
+                    totals[r] += (a[r][k] - b[r][k]) * (a[r][k] - b[r][k])
+            for r in range(SIDE_BY_SIDE):
+                pair_at(desk, min(first + r, count - 1)).value[0] = totals[r]
+            first += SIDE_BY_SIDE
+
+
+cdef inline Tile* aim(Desk* desk, Node rows, Node columns, bint exact) noexcept nogil:
+    desk.tile.first_row, desk.tile.first_column = rows.start, columns.start
+    desk.tile.columns, desk.exact = columns.stop - columns.start, exact
+    return &desk.tile

@@ -5,18 +5,21 @@ import numpy as np
 cimport cython
 from libc.math cimport INFINITY
 
-from fuzzyext._core.index cimport Desk, Index, Visit, next_visit, start_walk
+from fuzzyext._core.index cimport (
+    Desk, Index, Pair, Visit, next_visit, pair_at, start_walk, worth_measuring,
+)
 from fuzzyext._core.kdtree cimport Node
 from fuzzyext._core.memory cimport Arena
-from fuzzyext._core.metric cimport PANEL, finished
-from fuzzyext._core.search_kernels cimport Sieve
+from fuzzyext._core.metric cimport finished
+from fuzzyext._core.search_kernels cimport CODE_PANEL, LARGEST_LEAF, Limits, Sieve
 from fuzzyext._core.threads cimport Job
 
 
 @cython.final
 cdef class Nearest(Job):
     cdef Index index
-    cdef double* ones
+    cdef double ones[LARGEST_LEAF]
+    cdef double zeros[LARGEST_LEAF]
     cdef double* limit  # by position: a query's raw distance so far, a little raised to admit ties
     cdef double[::1] distance  # by row, as is the next
     cdef int[::1] reference
@@ -51,26 +54,30 @@ cdef class Nearest(Job):
         return 0
 
     cdef Py_ssize_t compare(self, Desk* desk, int leaf, int other, double loosest) noexcept nogil:
-        cdef Sieve sieve = Sieve(self.ones, self.limit, self.limit, 0, 0, False, 1, 0)
-        cdef bint exact
-        cdef Py_ssize_t k, found = self.index.sift(desk, &sieve, leaf, other, loosest, &exact)
-        cdef int r, c, i, j, query, reference
+        cdef const double* ones = self.ones
+        cdef const double* zeros = self.zeros
+        cdef double* limit = self.limit + self.index.nodes[leaf].start
+        cdef Sieve sieve = Sieve(
+            Limits(ones, limit, limit), Limits(ones, zeros, zeros), 0, 0, False, 1, 0
+        )
+        cdef Py_ssize_t k, found = self.index.sift(desk, &sieve, leaf, other, loosest)
+        cdef int query, reference
         cdef double raw, distance
+        cdef Pair pair
+        if found and not desk.exact and worth_measuring(desk, found):
+            found = self.index.sift_again(desk, &sieve, leaf, other)
         for k in range(found):
-            r, c = desk.pairs[k] >> 16, desk.pairs[k] & 0xFFFF
-            i, j = desk.positions[r], self.index.nodes[other].start + c
-            raw = desk.tile.values[r * desk.tile.stride + c]
-            if raw >= self.limit[i]:
+            pair = pair_at(desk, k)
+            if pair.value[0] >= self.limit[pair.i]:
                 continue
-            if not exact:
-                raw = self.index.raw(desk, i, j)
+            raw = pair.value[0] if desk.exact else self.index.raw(desk, pair.i, pair.j)
             distance = finished(&self.index.metric, raw)
-            query, reference = self.index.tree.order[i], self.index.tree.order[j]
+            query, reference = self.index.tree.order[pair.i], self.index.tree.order[pair.j]
             if distance < self.distance[query] or (
                 distance == self.distance[query] and reference < self.reference[query]
             ):
                 self.distance[query], self.reference[query] = distance, reference
-                self.limit[i] = raw * (1 + 1e-12) + 1e-300
+                self.limit[pair.i] = raw * (1 + 1e-12) + 1e-300
         return found
 
 
@@ -78,13 +85,14 @@ def nearest_across(Index index, Py_ssize_t queries):
     """For each of the first rows, the nearest of the others (the lowest on ties), and how near."""
     cdef Arena arena = Arena()
     cdef Nearest job = Nearest()
-    cdef Py_ssize_t i, padded = index.tree.count + PANEL
+    cdef Py_ssize_t i, padded = index.border + CODE_PANEL
     reference, distance = np.zeros(queries, np.int32), np.full(queries, INFINITY)
     job.index, job.reference, job.distance = index, reference, distance
-    job.ones = <double*>arena.take(padded, sizeof(double))
     job.limit = <double*>arena.take(padded, sizeof(double))
     for i in range(padded):
-        job.ones[i], job.limit[i] = 1, INFINITY if i < index.border else 0
+        job.limit[i] = INFINITY
+    for i in range(LARGEST_LEAF):
+        job.ones[i], job.zeros[i] = 1, 0
     index.team.map(job, index.tasks(), 1.0)
     twins = index.twins[:queries]
     return reference[twins], distance[twins]

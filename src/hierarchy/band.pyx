@@ -9,17 +9,30 @@ cimport cython
 from libc.math cimport INFINITY
 from libc.stdlib cimport calloc, free
 
+from fuzzyext._core.forest cimport Member
 from fuzzyext._core.threads cimport Team
+from fuzzyext._core.vector cimport prefetch
+
+# A link of the batch, and the classes that its ends have been traced to so far.
+ctypedef struct Climb:
+    double weight
+    int a, b
+    Py_ssize_t link
 
 
-cdef inline bint is_link(const Link* link, int tail, int head, double early) noexcept nogil:
-    return link.tail == tail and link.head == head and link.early == early
+cdef inline int step_up(const Member* members, int name, double weight) noexcept nogil:
+    return name ^ (name ^ members[name].parent) & -<int>(members[name].joins <= weight)
+
+
+cdef inline const Member* next_to_join(const Member* members, int a, int b) noexcept nogil:
+    return members + (b ^ (a ^ b) & -<int>(members[a].joins <= members[b].joins))
 
 
 @cython.final
 cdef class Band:
-    def __init__(self, Forest forest, bint directed):
-        self.forest, self.directed, self.bits = forest, directed, 5
+    def __init__(self, Forest forest, bint directed, Py_ssize_t expected=0):
+        self.forest, self.directed = forest, directed
+        self.bits = max((<object>expected).bit_length(), 5)
         self.grow()
 
     def __dealloc__(self):
@@ -71,18 +84,41 @@ cdef class Band:
             entry[0] = Entry(entry.classes, forth, back, tail, head)
         return 0
 
-    cdef int offer(self, Link link) except -1 nogil:
-        cdef int a = self.forest.class_at(link.tail, link.early)
-        cdef int b = self.forest.class_at(link.head, link.early)
-        if a == b:
-            return 0
+    cdef int flush(self) except -1 nogil:
+        """Finds the classes of the whole batch a step at a time, so that no branch is a guess."""
+        cdef const Member* members = self.forest.members
+        cdef Climb climbing[BATCH]
+        cdef Climb apart[BATCH]
+        cdef Py_ssize_t k, still, left = self.waiting, found = 0
+        cdef Climb at
+        cdef int a, b
+        cdef bint moved
+        self.waiting = 0
+        for k in range(left):
+            climbing[k] = Climb(self.batch[k].early, self.batch[k].tail, self.batch[k].head, k)
+        while left:
+            still = 0
+            for k in range(left):
+                at = climbing[k]
+                a, b = step_up(members, at.a, at.weight), step_up(members, at.b, at.weight)
+                moved = ((a ^ at.a) | (b ^ at.b)) != 0
+                climbing[still] = apart[found] = Climb(at.weight, a, b, at.link)
+                still += (a != b) & moved
+                found += (a != b) & (not moved)
+            left = still
+        for k in range(found):
+            prefetch(self.forest.links.items + next_to_join(members, apart[k].a, apart[k].b).link)
+        for k in range(found):
+            self.settle(self.batch + apart[k].link, apart[k].a, apart[k].b)
+        return 0
+
+    cdef int settle(self, const Link* link, int a, int b) except -1 nogil:
+        """Takes a link whose early arc joins the different classes a and b."""
+        cdef const Member* first = next_to_join(self.forest.members, a, b)
+        cdef const Link* own = self.forest.links.items + first.link
         # The forest's own links come by again, and it holds their early arcs already.
-        cdef int first = a if self.forest.members[a].joins <= self.forest.members[b].joins else b
-        if self.forest.members[first].joins == link.weight < INFINITY:
-            if is_link(
-                self.forest.links.items + self.forest.members[first].link,
-                link.tail, link.head, link.early,
-            ):
+        if first.joins == link.weight < INFINITY:
+            if own.tail == link.tail and own.head == link.head and own.early == link.early:
                 return 0
         self.put(a, b, link.tail, link.head, link.early, link.weight)
         if self.directed and link.weight < INFINITY:
@@ -107,6 +143,7 @@ cdef class Band:
         cdef Py_ssize_t slot
         cdef Entry arc
         cdef Entry* reverse
+        self.flush()
         out.reserve(self.count)
         with nogil:
             for slot in range(<Py_ssize_t>1 << self.bits):
@@ -127,9 +164,10 @@ cdef class Band:
         return 0
 
 
-def reduced(parts, Forest forest, bint directed, call):
+def reduced(parts, Forest forest, call):
     """The links of these lists that the forest does not make redundant."""
-    cdef Band band = Band(forest, directed)
+    # Links come in the order of another table's slots, which would pile up in a smaller one.
+    cdef Band band = Band(forest, True, sum([len(part) for part in parts]))
     cdef Team team = Team(call, 0)
     cdef Links links, out = Links()
     cdef Py_ssize_t k

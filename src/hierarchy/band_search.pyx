@@ -12,12 +12,12 @@ from libc.stdint cimport int64_t
 
 from fuzzyext._core.band cimport Band
 from fuzzyext._core.forest cimport Forest
-from fuzzyext._core.index cimport Desk, Index, Visit, next_visit, start_walk
+from fuzzyext._core.index cimport Desk, Index, Pair, Visit, next_visit, pair_at, start_walk
 from fuzzyext._core.kdtree cimport Node
 from fuzzyext._core.links cimport MUTUAL, RECIPROCAL, Link, Links
 from fuzzyext._core.memory cimport Arena
-from fuzzyext._core.metric cimport HALF, MEAN, PANEL, ROOT
-from fuzzyext._core.search_kernels cimport Sieve
+from fuzzyext._core.metric cimport HALF, MEAN, ROOT
+from fuzzyext._core.search_kernels cimport CODE_PANEL, LARGEST_LEAF, Limits, Sieve
 from fuzzyext._core.threads cimport Job, atomic_add, atomic_read
 from fuzzyext._core.weights cimport Weights
 
@@ -25,12 +25,17 @@ cdef double SLACK = 1 + 1e-12  # covers the roundings between a weight and a raw
 
 cdef enum:
     HUB_CANDIDATES = 4
+    CROWD = 6  # pairs for each row, from which tighter limits are worth finding
 
 # Levels and scales are kept so that their product is a raw distance: squared, under a root.
 ctypedef struct Summary:
     int hub
     double level  # from which all of the node's points share a class
     double scale  # the greatest
+
+# The levels from which one point reaches another, and the other reaches it.
+ctypedef struct Passage:
+    double forth, back
 
 
 cdef class Surveying(Job):
@@ -43,16 +48,15 @@ cdef class Surveying(Job):
     cdef Summary* summaries
     cdef double* scale
     cdef double* inward
-    cdef double* outward
 
     def __init__(self, Index index, Weights weights, Forest forest):
         cdef Py_ssize_t k, node, count = index.tree.count
         cdef Summary left, right
         self.arena, self.index, self.weights, self.forest = Arena(), index, weights, forest
         self.summaries = <Summary*>self.arena.take(index.tree.node_count, sizeof(Summary))
-        self.scale = <double*>self.arena.take(count + PANEL, sizeof(double))
-        self.inward = self.outward = <double*>self.arena.take(count + PANEL, sizeof(double))
-        for k in range(count, count + PANEL):
+        self.scale = <double*>self.arena.take(count + CODE_PANEL, sizeof(double))
+        self.inward = <double*>self.arena.take(count + CODE_PANEL, sizeof(double))
+        for k in range(count, count + CODE_PANEL):
             self.scale[k] = self.inward[k] = 0
         index.team.map(self, index.tasks())
         for node in range(index.tree.node_count - 1, -1, -1):
@@ -67,6 +71,11 @@ cdef class Surveying(Job):
     @cython.final
     cdef inline double level(self, double weight) noexcept nogil:
         return weight * weight if self.index.metric.finish == ROOT else weight
+
+    @cython.final
+    cdef inline Limits limits(self, int leaf) noexcept nogil:
+        cdef int start = self.index.nodes[leaf].start
+        return Limits(self.scale + start, self.inward + start, self.inward + start)
 
     cdef int run(self, Py_ssize_t task, int worker) except -1 nogil:
         cdef Py_ssize_t number, group = self.index.group
@@ -132,77 +141,113 @@ cdef class Searching(Job):
                     atomic_add(&self.room, before - (<Band>self.bands[worker]).count)
         return 0
 
-    cdef inline double limit(self, Summary a, Summary b, double forth, double back) noexcept nogil:
+    cdef inline double limit(self, Summary a, Summary b, Passage passage) noexcept nogil:
         cdef double level = max(a.level, b.level)
-        forth, back = a.scale * max(level, forth), b.scale * max(level, back)
+        cdef double forth = a.scale * max(level, passage.forth)
+        cdef double back = b.scale * max(level, passage.back)
         return min(forth, back) if self.weights.rule == RECIPROCAL else max(forth, back)
+
+    cdef inline Passage passage(self, Band band, int a, int b) noexcept nogil:
+        """With all that the band has found so far."""
+        cdef double forth = self.survey.level(band.reach(a, b))
+        return Passage(forth, self.survey.level(band.reach(b, a)) if band.directed else forth)
 
     cdef int search(self, int leaf, Band band, int worker) except -1 nogil:
         """Compares the leaf with itself and with the leaves after it."""
         cdef Desk* desk = self.index.desks[worker]
         cdef Summary other, own = self.survey.summaries[leaf]
-        cdef Py_ssize_t tiles = 0
-        cdef double forth, back
+        cdef Py_ssize_t found, tiles = 0
+        cdef Passage passage, shared = Passage(0, 0)
+        cdef Node node, sharing = Node(0, 0, 0)  # a distant node: one passage serves all of it
         cdef Visit visit
-        cdef bint inner
         if self.index.border:
             start_walk(desk, self.index.partner(leaf), 0)
         else:
-            self.index.descend_to(desk, leaf)
+            self.index.descend_to(desk, leaf, True)
         while desk.depth:
             visit = next_visit(desk)
             if visit.node < leaf:
                 continue
-            other, inner = self.survey.summaries[visit.node], self.index.nodes[visit.node].right != 0
-            if not inner or visit.bound >= self.limit(own, other, 0, 0):
-                forth = back = self.survey.level(band.forest.height(own.hub, other.hub))
-                if visit.bound >= self.limit(own, other, forth, back):
+            other, node = self.survey.summaries[visit.node], self.index.nodes[visit.node]
+            if sharing.start <= node.start and node.stop <= sharing.stop:
+                passage = shared
+            elif node.right and visit.bound < self.limit(own, other, Passage(0, 0)):
+                passage = Passage(INFINITY, INFINITY)
+            else:
+                passage.forth = self.survey.level(band.forest.height(own.hub, other.hub))
+                passage.back = passage.forth
+                if visit.bound >= self.limit(own, other, passage):
                     continue
-                if forth > min(own.level, other.level) or not self.index.prunes:
-                    forth = self.survey.level(band.reach(own.hub, other.hub))
-                    back = self.survey.level(band.reach(other.hub, own.hub))
-                    if visit.bound >= self.limit(own, other, forth, back):
-                        continue
-            if inner:
+                if passage.forth > max(own.level, other.level) or self.index.group == 1:
+                    passage = self.passage(band, own.hub, other.hub)
+                    if min(passage.forth, passage.back) > other.level:
+                        sharing, shared = node, passage
+            if visit.bound >= self.limit(own, other, passage):
+                continue
+            if node.right:
                 self.index.descend(desk, leaf, visit.node, False)
                 continue
             # Rows are chosen one by one, so they come from the leaf whose levels vary more.
             if own.level >= other.level:
-                self.compare(desk, leaf, visit.node, forth, back, band)
+                found = self.compare(desk, leaf, visit.node, passage, band)
             else:
-                self.compare(desk, visit.node, leaf, back, forth, band)
+                found = self.compare(desk, visit.node, leaf, Passage(passage.back, passage.forth), band)
+            if found and (sharing.stop or self.index.group == 1):
+                band.flush()
+                sharing.stop = 0
             tiles += 1
-            if tiles % 16 == 0 or not self.index.prunes:
+            if tiles % 16 == 0 or self.index.group == 1:
                 self.index.team.check(worker)
-        return 0
+        return band.flush()
 
-    cdef int compare(
-        self, Desk* desk, int rows, int columns, double forth, double back, Band band
-    ) except -1 nogil:
+    cdef Py_ssize_t sift(
+        self, Desk* desk, int rows, int columns, Passage passage, Band band
+    ) noexcept nogil:
         cdef Summary summary = self.survey.summaries[columns]
         cdef Sieve sieve = Sieve(
-            self.survey.scale, self.survey.outward, self.survey.inward, forth, back,
+            self.survey.limits(rows), self.survey.limits(columns), passage.forth, passage.back,
             self.weights.rule == RECIPROCAL, summary.scale, summary.level,
         )
-        cdef double raw, limit = self.limit(self.survey.summaries[rows], summary, forth, back)
-        cdef bint exact
-        cdef Py_ssize_t k, found = self.index.sift(desk, &sieve, rows, columns, limit, &exact)
-        cdef int r, c, i, j
-        cdef Link link
+        cdef double limit = self.limit(self.survey.summaries[rows], summary, passage)
+        cdef Py_ssize_t r, found = self.index.sift(desk, &sieve, rows, columns, limit)
+        if found <= CROWD * desk.tile.rows or (rows == columns and desk.exact):
+            return found
+        # The way through the rows' hub is a detour: find each row's own passage.
+        cdef double outward[LARGEST_LEAF]
+        cdef double inward[LARGEST_LEAF]
+        cdef int at
+        for r in range(desk.tile.rows):
+            at = desk.chosen[r]
+            passage = self.passage(band, self.weights.name(desk.tile.first_row + at), summary.hub)
+            outward[at], inward[at] = passage.forth, passage.back
+        sieve.rows.outward, sieve.rows.inward, sieve.forth, sieve.back = outward, inward, 0, 0
+        return self.index.sift_again(desk, &sieve, rows, columns)
+
+    cdef Py_ssize_t compare(
+        self, Desk* desk, int rows, int columns, Passage passage, Band band
+    ) except -1 nogil:
+        """Offers the band the pairs that may matter, and counts them."""
+        cdef Py_ssize_t k, kept = 0, found = self.sift(desk, rows, columns, passage, band)
+        cdef Pair pair
+        if rows == columns or not desk.exact:
+            for k in range(found):
+                pair = pair_at(desk, k)
+                desk.pairs[kept] = desk.pairs[k]
+                kept += (pair.i < pair.j or rows != columns) and (desk.exact or self.wanted(pair, band))
+            found = kept
+        if not desk.exact:
+            self.index.measure_pairs(desk, found)
         for k in range(found):
-            r, c = desk.pairs[k] >> 16, desk.pairs[k] & 0xFFFF
-            i, j = desk.positions[r], self.index.nodes[columns].start + c
-            if rows == columns and j <= i:
-                continue
-            raw = desk.tile.values[r * desk.tile.stride + c]
-            if not exact:
-                link = self.weights.named(self.weights.link(i, j, max(raw, 0.0)))
-                if not band.wants(link.tail, link.head, link.early):
-                    if not (band.directed and band.wants(link.head, link.tail, link.weight)):
-                        continue
-                raw = self.index.raw(desk, i, j)
-            band.offer(self.weights.named(self.weights.link(i, j, raw)))
-        return 0
+            pair = pair_at(desk, k)
+            band.offer(self.weights.named(self.weights.link(pair.i, pair.j, pair.value[0])))
+        return found
+
+    cdef bint wanted(self, Pair pair, Band band) noexcept nogil:
+        """Whether a pair could matter, if its distance were its lower bound."""
+        cdef Link link = self.weights.named(self.weights.link(pair.i, pair.j, max(pair.value[0], 0.0)))
+        return band.wants(link.tail, link.head, link.early) or (
+            band.directed and band.wants(link.head, link.tail, link.weight)
+        )
 
 
 cdef Py_ssize_t scattering_stride(Py_ssize_t count) noexcept:

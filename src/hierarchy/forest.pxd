@@ -26,10 +26,11 @@ cdef class Forest:
 
     cdef inline double climb(self, int* a, int* b) noexcept nogil:
         """Moves two different classes on to the next join of either, and returns its weight."""
-        cdef int* first = a if self.members[a[0]].joins <= self.members[b[0]].joins else b
-        cdef Member member = self.members[first[0]]
-        first[0] = member.parent
-        return member.joins
+        cdef Member left = self.members[a[0]], right = self.members[b[0]]
+        cdef int left_moves = -<int>(left.joins <= right.joins)  # a mask, since a branch would guess
+        a[0] ^= (a[0] ^ left.parent) & left_moves
+        b[0] ^= (b[0] ^ right.parent) & ~left_moves
+        return min(left.joins, right.joins)
 
     cdef inline double height(self, int a, int b) noexcept nogil:
         """The weight from which two points share a class; 0 for a point and itself."""

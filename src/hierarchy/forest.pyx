@@ -49,7 +49,7 @@ cdef class Forest:
                     kept += 1
             for k in range(size):
                 if sets[k] < 0:
-                    self.members[k] = Member(INFINITY, <int>k, -1)
+                    self.members[k] = Member(INFINITY, <int>k, 0)
         links.count = kept
 
 

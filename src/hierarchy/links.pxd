@@ -1,5 +1,6 @@
 cimport cython
 
+from fuzzyext._core.memory cimport Arena
 from fuzzyext._core.threads cimport Team
 
 # A *weight* is w = d / M, or minus a relation's value: the lower, the stronger. A link is the arc
@@ -31,8 +32,10 @@ cdef inline Link link_between(
 cdef class Links:
     cdef Link* items
     cdef Py_ssize_t count, capacity
+    cdef Arena arena  # holds the items of a long list
 
     cdef int reserve(self, Py_ssize_t extra) except -1 nogil
+    cdef int move(self, Py_ssize_t capacity) except -1
     cdef int sort(self, Team team) except -1
 
     cdef inline int append(self, Link link) except -1 nogil:
@@ -41,7 +44,3 @@ cdef class Links:
         self.items[self.count] = link
         self.count += 1
         return 0
-
-
-# Stable, by weight. `spare` has room for as many links.
-cdef void sort_links(Link* links, Link* spare, Py_ssize_t count) noexcept nogil

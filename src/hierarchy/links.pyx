@@ -7,7 +7,6 @@ from libc.stdint cimport uint64_t
 from libc.stdlib cimport free, realloc
 from libc.string cimport memcpy, memset
 
-from fuzzyext._core.memory cimport Arena
 from fuzzyext._core.threads cimport Job
 
 LINK = np.dtype([("weight", "f8"), ("early", "f8"), ("tail", "i4"), ("head", "i4")])
@@ -16,6 +15,7 @@ cdef enum:
     BUCKETS = 1024
     SHORT = 24
     CHUNK = 1 << 16
+    LONG = 1 << 18  # links; an arena's huge pages are then worth taking the GIL for
 
 # Keys from `low` on, cut into buckets of 2**shift keys.
 ctypedef struct Scale:
@@ -149,9 +149,11 @@ cdef int sort_together(Link* links, Link* spare, Py_ssize_t count, Team team) ex
 
 
 @cython.final
+@cython.no_gc_clear
 cdef class Links:
     def __dealloc__(self):
-        free(self.items)
+        if self.arena is None:
+            free(self.items)
 
     def __len__(self):
         return self.count
@@ -173,12 +175,24 @@ cdef class Links:
     cdef int reserve(self, Py_ssize_t extra) except -1 nogil:
         cdef Py_ssize_t capacity = self.count + extra
         cdef void* items
-        if capacity > self.capacity:
+        if capacity <= self.capacity:
+            return 0
+        if capacity < LONG and self.arena is None:
             items = realloc(self.items, capacity * sizeof(Link))
-            if not items:
-                with gil:
-                    raise MemoryError(f"cannot allocate {capacity * sizeof(Link):,} bytes of links")
-            self.items, self.capacity = <Link*>items, capacity
+            if items:
+                self.items, self.capacity = <Link*>items, capacity
+                return 0
+        with gil:
+            return self.move(capacity)
+
+    cdef int move(self, Py_ssize_t capacity) except -1:
+        cdef Arena arena = Arena()
+        cdef Link* items = <Link*>arena.take(capacity, sizeof(Link))
+        if self.count:
+            memcpy(items, self.items, self.count * sizeof(Link))
+        if self.arena is None:
+            free(self.items)
+        self.arena, self.items, self.capacity = arena, items, capacity
         return 0
 
     cdef int sort(self, Team team) except -1:

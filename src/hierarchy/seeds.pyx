@@ -4,16 +4,14 @@ They only have to be real links: the band pass finds whatever they miss.
 """
 
 cimport cython
-from libc.math cimport INFINITY
 from libc.stdint cimport uint64_t
-from libc.string cimport memcpy
 
-from fuzzyext._core.dispatch cimport kernels
-from fuzzyext._core.filter cimport LOWER
-from fuzzyext._core.index cimport LARGEST_LEAF, Desk, Index, Visit, next_visit, start_walk
-from fuzzyext._core.links cimport Link, Links, sort_links
+from fuzzyext._core.index cimport Desk, Index
+from fuzzyext._core.kdtree cimport Node
+from fuzzyext._core.links cimport UNILATERAL, Link, Links
 from fuzzyext._core.memory cimport Arena
-from fuzzyext._core.metric cimport PANEL
+from fuzzyext._core.metric cimport PANEL, ROOT
+from fuzzyext._core.neighbours cimport bits_of, find_neighbours, tag_of, untagged
 from fuzzyext._core.search_kernels cimport NEIGHBOURS
 from fuzzyext._core.sets cimport root_of, separate, unite
 from fuzzyext._core.threads cimport Job
@@ -21,21 +19,25 @@ from fuzzyext._core.weights cimport Weights
 
 from fuzzyext._core.links import joined
 
-cdef double UNSEEN = 1e300  # finite, since a tag would turn infinity into NaN
+cdef enum:
+    POINTS_PER_ISLAND = 300  # with fewer, on average, the islands look for each other
+
+cdef uint64_t NO_EDGE = ~(<uint64_t>0)
+
+# An edge within a batch, between two of its components.
+ctypedef struct Edge:
+    uint64_t key  # the order of its weight, then 16 bits for its place in `neighbours`
+    int a, b
 
 # A task's points, with a worker's scratch space for them.
 ctypedef struct Batch:
     int start, stop
-    int* neighbours  # NEIGHBOURS for each point; -1 for none
+    double* neighbours  # NEIGHBOURS tagged values for each point
+    double* factors  # that put raw distances in the order of their weights
+    Edge* edges
+    uint64_t* lightest  # by component
     int* sets
-    Link* inner
-    Link* spare
-
-
-cdef inline int tag_of(double value) noexcept nogil:
-    cdef uint64_t bits
-    memcpy(&bits, &value, sizeof(double))
-    return <int>(bits & 0x7FFFFFFF) if value < UNSEEN / 2 else -1
+    int* roots  # those components that have an edge left
 
 
 @cython.final
@@ -43,123 +45,169 @@ cdef class Seeding(Job):
     cdef Index index
     cdef Weights weights
     cdef Batch* batches
-    cdef void** parts  # each task's Links
-    cdef Py_ssize_t most_tiles
-    cdef double factor
+    cdef void** parts  # each task's Links, by position and not yet named
+    cdef const double* islands  # each point's component so far; NULL in the first round
 
     cdef int run(self, Py_ssize_t task, int worker) except -1 nogil:
-        cdef Py_ssize_t number, first = task * self.index.group
+        cdef Py_ssize_t number, k, first = task * self.index.group
         cdef Py_ssize_t last = min(first + self.index.group, self.index.tree.leaf_count) - 1
         cdef Batch batch = self.batches[worker]
+        cdef double* neighbours
+        cdef Link* link
         cdef int leaf
         batch.start = self.index.nodes[self.index.tree.leaves[first]].start
         batch.stop = self.index.nodes[self.index.tree.leaves[last]].stop
         for number in range(first, last + 1):
             leaf = self.index.tree.leaves[number]
-            self.find_neighbours(
-                leaf, batch.neighbours + (self.index.nodes[leaf].start - batch.start) * NEIGHBOURS,
-                worker,
-            )
-        return self.connect(self.index.desks[worker], batch, <Links>self.parts[task])
-
-    cdef int find_neighbours(self, int leaf, int* neighbours, int worker) except -1 nogil:
-        """Near neighbours for the leaf's points, from a limited number of the nearest leaves."""
-        cdef Desk* desk = self.index.desks[worker]
-        cdef double nearest[NEIGHBOURS * (LARGEST_LEAF + PANEL)]
-        cdef Py_ssize_t c, k, tiles = 0, stride = desk.tile.stride, count = self.index.size(leaf)
-        cdef double radius = INFINITY
-        cdef Visit visit
-        for k in range(NEIGHBOURS):
-            for c in range(count + PANEL):
-                nearest[k * stride + c] = UNSEEN
-        start_walk(desk, self.index.partner(leaf), 0)
-        if not self.index.border:
-            self.index.descend_to(desk, leaf)
-        while desk.depth and tiles < self.most_tiles:
-            visit = next_visit(desk)
-            if visit.bound >= radius:
-                continue
-            if self.index.nodes[visit.node].right:
-                self.index.descend(desk, leaf, visit.node, False)
-            elif self.fill_tile(desk, visit.node, leaf, radius):
-                if visit.node == leaf:
-                    for c in range(count):
-                        desk.tile.values[c * stride + c] = UNSEEN
-                kernels().search.keep_nearest(&desk.tile, nearest)
-                tiles += 1
-                if tiles < 4 or tiles % 4 == 0:
-                    radius = 0
-                    for c in range(count):
-                        radius += nearest[(NEIGHBOURS - 1) * stride + c]
-                    radius *= self.factor / count
-                if tiles % 16 == 0 or not self.index.prunes:
-                    self.index.team.check(worker)
-        for c in range(count):
-            for k in range(NEIGHBOURS):
-                neighbours[c * NEIGHBOURS + k] = tag_of(nearest[k * stride + c])
+            neighbours = batch.neighbours + (self.index.nodes[leaf].start - batch.start) * NEIGHBOURS
+            find_neighbours(self.index, leaf, self.islands, neighbours, worker)
+            if self.islands:
+                self.join_islands(self.index.nodes[leaf], neighbours, <Links>self.parts[task])
+        if not self.islands:
+            self.join_points(batch, <Links>self.parts[task])
+        for k in range((<Links>self.parts[task]).count):
+            link = (<Links>self.parts[task]).items + k
+            link[0] = self.link(self.index.desks[worker], link.tail, link.head)
         return 0
-
-    cdef bint fill_tile(self, Desk* desk, int rows, int columns, double radius) noexcept nogil:
-        if self.index.filter is not None:
-            if self.index.filter.prepare(rows, columns, LOWER, &desk.bases) >= radius:
-                return False
-            self.index.estimate(desk, rows, columns)
-            return True
-        if self.index.prunes and rows != columns:
-            self.index.bound_points(desk, rows, self.index.tree.box(columns), False)
-            desk.tile.rows = kernels().search.select(
-                desk.bounds, self.index.size(rows), radius, False, self.index.nodes[rows].start,
-                desk.positions,
-            )
-        else:
-            self.index.choose_all(desk, rows)
-        if desk.tile.rows:
-            self.index.measure(desk, columns)
-        return desk.tile.rows > 0
 
     cdef inline Link link(self, Desk* desk, int i, int j) noexcept nogil:
         return self.weights.link(i, j, self.index.raw(desk, i, j))
 
-    cdef int connect(self, Desk* desk, Batch batch, Links out) except -1 nogil:
-        """Drops the links that close a cycle within the batch, and bridges what is left apart."""
-        cdef Py_ssize_t k, inner = 0
-        cdef int i, j, a, b
-        out.reserve((batch.stop - batch.start) * 5 // 4)
-        for i in range(batch.start, batch.stop):
-            for k in range(NEIGHBOURS):
-                j = batch.neighbours[(i - batch.start) * NEIGHBOURS + k]
-                if batch.start <= j < batch.stop:
-                    if j > i or not lists(batch.neighbours + (j - batch.start) * NEIGHBOURS, i):
-                        batch.inner[inner] = self.link(desk, i, j)
-                        inner += 1
-                elif j >= 0:
-                    out.append(self.weights.named(self.link(desk, i, j)))
-        if self.index.border:
-            return 0
-        sort_links(batch.inner, batch.spare, inner)
-        separate(batch.sets, batch.stop - batch.start)
-        for k in range(inner):
-            a = root_of(batch.sets, batch.inner[k].tail - batch.start)
-            b = root_of(batch.sets, batch.inner[k].head - batch.start)
-            if a != b:
-                unite(batch.sets, a, b)
-                out.append(self.weights.named(batch.inner[k]))
-        a = root_of(batch.sets, 0)
-        for i in range(batch.start + 1, batch.stop):
-            b = root_of(batch.sets, i - batch.start)
-            if a != b:
-                a ^= b ^ unite(batch.sets, a, b)
-                out.append(self.weights.named(self.link(desk, i - 1, i)))
-        if batch.start:
-            out.append(self.weights.named(self.link(desk, batch.start - 1, batch.start)))
+    cdef int join_points(self, Batch batch, Links out) except -1 nogil:
+        """Keeps a spanning forest of the edges within the batch, and all edges that leave it."""
+        cdef Py_ssize_t k, inner = 0, size = batch.stop - batch.start
+        cdef double* factors = batch.factors
+        cdef bint lighter = self.weights.rule == UNILATERAL
+        cdef double factor
+        cdef int i, j
+        out.reserve(size * 5 // 4)
+        for i in range(size):
+            factor = self.weights.divisors[batch.start] / self.weights.divisors[batch.start + i]
+            factors[i] = factor * factor if self.index.metric.finish == ROOT else factor
+        for k in range(size * NEIGHBOURS):
+            i, j = <int>(k // NEIGHBOURS), tag_of(batch.neighbours[k])
+            if batch.start <= j < batch.stop:
+                j -= batch.start
+                factor = min(factors[i], factors[j]) if lighter else max(factors[i], factors[j])
+                batch.edges[inner] = Edge(
+                    bits_of(max(untagged(batch.neighbours[k]) * factor, 0.0)) >> 16 << 16 | <uint64_t>k, i, j
+                )
+                inner += 1
+            elif j >= 0:
+                out.append(Link(0, 0, batch.start + i, j))
+        return span(batch, inner, out)
+
+    cdef int join_islands(self, Node leaf, const double* neighbours, Links out) except -1 nogil:
+        """Keeps the shortest edge for each pair of islands."""
+        cdef Py_ssize_t k, first = out.count
+        cdef double raw
+        cdef Link* kept
+        cdef int i, j
+        for i in range(leaf.start, leaf.stop):
+            raw = neighbours[(i - leaf.start) * NEIGHBOURS]
+            j = tag_of(raw)
+            if j < 0:
+                continue
+            for k in range(first, out.count):
+                kept = out.items + k
+                if self.islands[kept.tail] == self.islands[i]:
+                    if self.islands[kept.head] == self.islands[j]:
+                        if raw < kept.weight:
+                            kept[0] = Link(raw, raw, i, j)
+                        break
+            else:
+                out.append(Link(raw, raw, i, j))
         return 0
 
+    cdef list round(self, Arena arena, double goal):
+        cdef list parts = [Links() for _ in range(self.index.tasks())]
+        self.parts = <void**>arena.take(len(parts), sizeof(void*))
+        for k, part in enumerate(parts):
+            self.parts[k] = <void*>part
+        self.index.team.map(self, len(parts), goal)
+        return parts
 
-cdef inline bint lists(const int* neighbours, int point) noexcept nogil:
-    cdef bint found = False
-    cdef int k
-    for k in range(NEIGHBOURS):
-        found |= neighbours[k] == point
+
+cdef int span(Batch batch, Py_ssize_t count, Links out) except -1 nogil:
+    """Borůvka's algorithm: in each round, every component takes its lightest edge."""
+    cdef Py_ssize_t k, kept, place, roots = batch.stop - batch.start
+    cdef int i, j, a, b
+    cdef Edge edge
+    separate(batch.sets, roots)
+    for k in range(roots):
+        batch.roots[k] = <int>k
+    while count:
+        for k in range(roots):
+            batch.lightest[batch.roots[k]] = NO_EDGE
+        for k in range(count):
+            edge = batch.edges[k]
+            batch.lightest[edge.a] = min(batch.lightest[edge.a], edge.key)
+            batch.lightest[edge.b] = min(batch.lightest[edge.b], edge.key)
+        kept = 0
+        for k in range(roots):
+            batch.roots[kept] = batch.roots[k]
+            kept += batch.lightest[batch.roots[k]] != NO_EDGE
+        roots = kept
+        for k in range(roots):
+            place = batch.lightest[batch.roots[k]] & 0xFFFF
+            i, j = <int>(place // NEIGHBOURS), tag_of(batch.neighbours[place]) - batch.start
+            a, b = root_of(batch.sets, i), root_of(batch.sets, j)
+            if a != b:
+                unite(batch.sets, a, b)
+                out.append(Link(0, 0, batch.start + i, batch.start + j))
+        kept = 0
+        for k in range(roots):  # `lightest` now serves to rename the components
+            a = batch.roots[k]
+            batch.lightest[a] = root_of(batch.sets, a)
+            batch.roots[kept] = a
+            kept += batch.sets[a] < 0
+        roots, kept = kept, 0
+        for k in range(count):
+            edge = batch.edges[k]
+            a, b = <int>batch.lightest[edge.a], <int>batch.lightest[edge.b]
+            batch.edges[kept] = Edge(edge.key, a, b)
+            kept += a != b
+        count = kept
+    return 0
+
+
+cdef Py_ssize_t absorb(list parts, int* sets) except -1:
+    """Unites the ends of the links, and returns how many unions that took."""
+    cdef Py_ssize_t k, unions = 0
+    cdef Links links
+    cdef int a, b
+    for links in parts:
+        for k in range(links.count):
+            a, b = root_of(sets, links.items[k].tail), root_of(sets, links.items[k].head)
+            if a != b:
+                unite(sets, a, b)
+                unions += 1
+    return unions
+
+
+cdef list connect_islands(Seeding job, list parts, Arena arena):
+    """The links that join what these leave apart: clumps, or the pieces of a curve."""
+    cdef int i, a, b, count = <int>job.index.tree.count
+    cdef int* sets = <int*>arena.take(count, sizeof(int))
+    cdef double* labels = NULL
+    cdef Links bridges = Links()
+    cdef list found = [bridges]
+    separate(sets, count)
+    cdef Py_ssize_t before = 2 * count, islands = count - absorb(parts, sets)
+    while islands > max(count // POINTS_PER_ISLAND, 8) and 3 * islands < 2 * before:
+        if not labels:
+            job.islands = labels = <double*>arena.zeros(count + PANEL, sizeof(double))
+        for i in range(count):
+            labels[i] = root_of(sets, i)
+        parts = job.round(arena, 1.0)
+        before, islands = islands, islands - absorb(parts, sets)
+        found += parts
+    a = root_of(sets, 0)
+    for i in range(1, count if islands > 1 else 0):  # neighbouring positions join the rest
+        b = root_of(sets, i)
+        if a != b:
+            a ^= b ^ unite(sets, a, b)
+            bridges.append(job.link(job.index.desks[0], i - 1, i))
     return found
 
 
@@ -167,23 +215,23 @@ def seed_links(Index index, Weights weights):
     """With two sets of points, the links only join each point to the other set."""
     cdef Arena arena = Arena()
     cdef Seeding job = Seeding()
-    cdef Py_ssize_t k, tasks = index.tasks()
-    cdef Py_ssize_t points = min(index.group * index.desks[0].tile.stride, index.tree.count)
-    cdef list parts = [Links() for _ in range(tasks)]
+    cdef Py_ssize_t k, points = min(index.group * index.desks[0].tile.stride, index.tree.count)
     cdef Batch* batch
     job.index, job.weights = index, weights
-    job.most_tiles = max(index.tree.leaf_count // 8, 16 if index.prunes else 4)
-    job.factor = 1
-    job.parts = <void**>arena.take(tasks, sizeof(void*))
-    for k in range(tasks):
-        job.parts[k] = <void*>parts[k]
     job.batches = <Batch*>arena.take(index.team.size, sizeof(Batch))
     for k in range(index.team.size):
         batch = job.batches + k
-        batch.neighbours = <int*>arena.take(points * (NEIGHBOURS + 1), sizeof(int))
-        batch.sets = batch.neighbours + points * NEIGHBOURS
-        batch.inner = <Link*>arena.take(2 * points * NEIGHBOURS, sizeof(Link))
-        batch.spare = batch.inner + points * NEIGHBOURS
+        batch.neighbours = <double*>arena.take(points * NEIGHBOURS, sizeof(double))
+        batch.factors = <double*>arena.take(points, sizeof(double))
+        batch.edges = <Edge*>arena.take(points * NEIGHBOURS, sizeof(Edge))
+        batch.lightest = <uint64_t*>arena.take(points, sizeof(uint64_t))
+        batch.sets = <int*>arena.take(points, sizeof(int))
+        batch.roots = <int*>arena.take(points, sizeof(int))
     index.team.done = 0
-    index.team.map(job, tasks, 1.0)
-    return parts[0] if tasks == 1 else joined(parts)
+    cdef list parts = job.round(arena, 0.8)
+    if not index.border:
+        parts += connect_islands(job, parts, arena)
+    cdef Links links = joined(parts)
+    for k in range(links.count if weights.renames else 0):
+        links.items[k] = weights.named(links.items[k])
+    return links

@@ -4,11 +4,11 @@ from libc.stdint cimport int32_t, uint32_t, uint64_t
 
 from fuzzyext._core.metric cimport PANEL, SQUARES, Metric
 from fuzzyext._core.search_kernels cimport (
-    CODE_PANEL, NEIGHBOURS, Factors, SearchKernels, Sieve, Tile,
+    CODE_PANEL, LARGEST_LEAF, NEIGHBOURS, Factors, Limits, SearchKernels, Sieve, Tile,
 )
 from fuzzyext._core.vector cimport (
     LANES, REGISTERS, lowest_bit, vd, vd_add, vd_less, vd_load, vd_max, vd_min, vd_mul, vd_splat,
-    vd_store, vd_sub, vd_tag, vi, vi_dot, vi_high, vi_load, vi_low, vi_splat,
+    vd_store, vd_sub, vd_tag, vd_unequal, vi, vi_dot, vi_high, vi_load, vi_low, vi_splat,
 )
 
 cdef enum:
@@ -48,95 +48,102 @@ cdef void box_bounds(
             distance_tile(metric, Rows(&origin, 1, 1), scratch, 1, out + p * PANEL, 0)
 
 
-cdef inline Py_ssize_t list_bits(uint64_t bits, int first, int* out) noexcept nogil:
+cdef inline Py_ssize_t list_bits(
+    uint64_t bits, Py_ssize_t valid, Py_ssize_t first, int* out
+) noexcept nogil:
+    """Lists those of the `valid` lowest bits that are set, numbered from `first`."""
     cdef Py_ssize_t count = 0
+    bits &= ~(<uint64_t>0) >> (64 - min(valid, 64))
     while bits:
-        out[count] = first + lowest_bit(bits)
+        out[count] = <int>first + lowest_bit(bits)
         bits &= bits - 1
         count += 1
     return count
 
 
-cdef inline uint64_t first_bits(Py_ssize_t count) noexcept nogil:
-    return ~(<uint64_t>0) >> (64 - count)
-
-
 cdef Py_ssize_t select_points(
-    const double* values, Py_ssize_t count, double limit, bint above, int first, int* out
+    const double* values, Py_ssize_t count, double limit, bint above, int* out
 ) noexcept nogil:
     cdef Py_ssize_t v, start = 0, found = 0
-    cdef uint64_t bits, passing
+    cdef uint64_t bits, chosen
     cdef vd lanes
     while start < count:
         bits = 0
         for v in range(vectors_for(min(count - start, 64))):
             lanes = vd_load(values + start + v * LANES)
-            passing = vd_less(vd_splat(limit), lanes) if above else vd_less(lanes, vd_splat(limit))
-            bits |= passing << v * LANES
-        bits &= first_bits(min(count - start, 64))
-        found += list_bits(bits, first + <int>start, out + found)
+            chosen = vd_less(vd_splat(limit), lanes) if above else vd_less(lanes, vd_splat(limit))
+            bits |= chosen << v * LANES
+        found += list_bits(bits, count - start, start, out + found)
         start += 64
     return found
 
 
-cdef inline vd loosest_limit(const Sieve* sieve, vd scale, vd outward, vd inward) noexcept nogil:
-    cdef vd forth = vd_mul(scale, vd_max(outward, vd_splat(max(sieve.forth, sieve.column_level))))
-    cdef vd back = vd_mul(
-        vd_splat(sieve.column_scale), vd_max(inward, vd_splat(max(sieve.back, sieve.column_level)))
+ctypedef struct LimitLanes:
+    vd scale, outward, inward
+
+
+cdef inline LimitLanes limit_lanes(vd scale, vd outward, vd inward) noexcept nogil:
+    cdef LimitLanes lanes
+    lanes.scale, lanes.outward, lanes.inward = scale, outward, inward
+    return lanes
+
+
+cdef inline LimitLanes limits_from(const Limits* limits, Py_ssize_t at) noexcept nogil:
+    return limit_lanes(
+        vd_load(limits.scale + at), vd_load(limits.outward + at), vd_load(limits.inward + at)
     )
-    return vd_min(forth, back) if sieve.both else vd_max(forth, back)
+
+
+cdef inline LimitLanes row_limits(const Sieve* sieve, Py_ssize_t at) noexcept nogil:
+    return limit_lanes(
+        vd_splat(sieve.rows.scale[at]), vd_splat(max(sieve.rows.outward[at], sieve.forth)),
+        vd_splat(max(sieve.rows.inward[at], sieve.back)),
+    )
+
+
+cdef inline uint64_t passing(vd values, LimitLanes a, LimitLanes b, bint both) noexcept nogil:
+    cdef vd forth = vd_mul(a.scale, vd_max(a.outward, b.inward))
+    cdef vd back = vd_mul(b.scale, vd_max(b.outward, a.inward))
+    return vd_less(values, vd_min(forth, back) if both else vd_max(forth, back))
 
 
 cdef Py_ssize_t sift_rows(
-    const Sieve* sieve, const double* bounds, Py_ssize_t count, int first, int* out
+    const Sieve* sieve, const double* bounds, Py_ssize_t count, int* out
 ) noexcept nogil:
+    cdef LimitLanes loosest = limit_lanes(
+        vd_splat(sieve.column_scale), vd_splat(max(sieve.back, sieve.column_level)),
+        vd_splat(max(sieve.forth, sieve.column_level)),
+    )
     cdef Py_ssize_t v, at, start = 0, found = 0
     cdef uint64_t bits
-    cdef vd limit
     while start < count:
         bits = 0
         for v in range(vectors_for(min(count - start, 64))):
-            at = first + start + v * LANES
-            limit = loosest_limit(
-                sieve, vd_load(sieve.scale + at), vd_load(sieve.outward + at),
-                vd_load(sieve.inward + at),
-            )
-            bits |= <uint64_t>vd_less(vd_load(bounds + at - first), limit) << v * LANES
-        bits &= first_bits(min(count - start, 64))
-        found += list_bits(bits, first + <int>start, out + found)
+            at = start + v * LANES
+            bits |= passing(
+                vd_load(bounds + at), limits_from(&sieve.rows, at), loosest, sieve.both
+            ) << v * LANES
+        found += list_bits(bits, count - start, start, out + found)
         start += 64
     return found
 
 
-cdef Py_ssize_t sift(const Sieve* given, const Tile* tile, int first, int* out) noexcept nogil:
-    cdef Sieve sieve = given[0]
-    cdef Py_ssize_t r, v, at, start, found = 0, vectors = vectors_for(tile.columns)
-    cdef const double* row
-    cdef vd scale, outward, inward, least, forth, back
+cdef Py_ssize_t sift(const Sieve* given, const Tile* tile, int* out) noexcept nogil:
+    cdef Sieve sieve = given[0]  # a copy cannot alias `out`
+    cdef Py_ssize_t r, v, at, start, found = 0, columns = tile.columns
+    cdef const double* values
+    cdef LimitLanes row
     cdef uint64_t bits
     for r in range(tile.rows):
-        row, at = tile.values + r * tile.stride, tile.positions[r]
-        scale = vd_splat(sieve.scale[at])
-        outward, inward = vd_splat(sieve.outward[at]), vd_splat(sieve.inward[at])
-        if vectors * LANES > 64:
-            least = vd_load(row)
-            for v in range(1, vectors):
-                least = vd_min(least, vd_load(row + v * LANES))
-            if not vd_less(least, loosest_limit(&sieve, scale, outward, inward)):
-                continue
-        outward, inward = vd_max(outward, vd_splat(sieve.forth)), vd_max(inward, vd_splat(sieve.back))
-        start = 0
-        while start < tile.columns:
+        values, row, start = tile.values + r * tile.stride, row_limits(&sieve, tile.chosen[r]), 0
+        while start < columns:
             bits = 0
-            for v in range(vectors_for(min(tile.columns - start, 64))):
-                at = first + start + v * LANES
-                forth = vd_mul(scale, vd_max(outward, vd_load(sieve.inward + at)))
-                back = vd_mul(vd_load(sieve.scale + at), vd_max(inward, vd_load(sieve.outward + at)))
-                bits |= <uint64_t>vd_less(
-                    vd_load(row + at - first), vd_min(forth, back) if sieve.both else vd_max(forth, back)
+            for v in range(vectors_for(min(columns - start, 64))):
+                at = start + v * LANES
+                bits |= passing(
+                    vd_load(values + at), row, limits_from(&sieve.columns, at), sieve.both
                 ) << v * LANES
-            bits &= first_bits(min(tile.columns - start, 64))
-            found += list_bits(bits, <int>(r << 16 | start), out + found)
+            found += list_bits(bits, columns - start, r << 16 | start, out + found)
             start += 64
     return found
 
@@ -157,14 +164,28 @@ cdef void row_maxima(const Tile* tile, double* out) noexcept nogil:
         out[r] = greatest
 
 
-cdef void raise_to_column_maxima(const Tile* tile, double* maxima) noexcept nogil:
+cdef void column_maxima(const Tile* tile, double* maxima) noexcept nogil:
     cdef Py_ssize_t r, v
     cdef vd greatest
     for v in range(vectors_for(tile.columns)):
-        greatest = vd_load(maxima + v * LANES)
-        for r in range(tile.rows):
+        greatest = vd_load(tile.values + v * LANES)
+        for r in range(1, tile.rows):
             greatest = vd_max(greatest, vd_load(tile.values + r * tile.stride + v * LANES))
         vd_store(maxima + v * LANES, greatest)
+
+
+cdef void hide_alike(const Tile* tile, const double* labels, double amount) noexcept nogil:
+    cdef Py_ssize_t r, v
+    cdef double* values
+    cdef vd own, unequal
+    for r in range(tile.rows):
+        own = vd_splat(labels[tile.first_row + tile.chosen[r]])
+        for v in range(vectors_for(tile.columns)):
+            values = tile.values + r * tile.stride + v * LANES
+            unequal = vd_unequal(own, vd_load(labels + tile.first_column + v * LANES))
+            vd_store(
+                values, vd_add(vd_load(values), vd_mul(vd_sub(vd_splat(1), unequal), vd_splat(amount)))
+            )
 
 
 cdef void keep_nearest(const Tile* tile, double* nearest) noexcept nogil:
@@ -175,7 +196,8 @@ cdef void keep_nearest(const Tile* tile, double* nearest) noexcept nogil:
         for k in range(NEIGHBOURS):
             kept[k] = vd_load(nearest + k * tile.stride + v * LANES)
         for r in range(tile.rows):
-            value = vd_tag(vd_load(tile.values + r * tile.stride + v * LANES), tile.positions[r])
+            value = vd_load(tile.values + r * tile.stride + v * LANES)
+            value = vd_tag(value, tile.first_row + tile.chosen[r])
             for k in range(NEIGHBOURS):
                 lesser = vd_min(kept[k], value)
                 value = vd_max(kept[k], value)
@@ -190,43 +212,84 @@ cdef inline const int32_t* code_of(
     return codes + (point - point % CODE_PANEL) * words + point % CODE_PANEL
 
 
-cdef inline void store_bounds(
-    vd product, Factors rows, Py_ssize_t r, Factors columns, Py_ssize_t c, double* out
+cdef inline void multiply_codes(
+    const int32_t** rows, const int32_t* columns, Py_ssize_t words, vi* out
 ) noexcept nogil:
-    cdef vd unit = vd_mul(vd_splat(rows.unit[r]), vd_load(columns.unit + c))
-    cdef vd base = vd_add(vd_splat(rows.base[r]), vd_load(columns.base + c))
-    vd_store(out, vd_sub(base, vd_mul(unit, product)))
-
-
-cdef void product(Factors rows, Factors columns, Py_ssize_t words, Tile* tile) noexcept nogil:
-    cdef vi sums[PRODUCT_ROWS][2]
+    """PRODUCT_ROWS rows by two vectors of columns."""
+    cdef vi sums[2 * PRODUCT_ROWS]
     cdef vi lower, upper, word
-    cdef const int32_t* left
-    cdef const int32_t* right
-    cdef double* values = tile.values
-    cdef double* out
-    cdef Py_ssize_t k, r, h, at, top, first = 0, stride = tile.stride
+    cdef Py_ssize_t k, r
+    for r in range(2 * PRODUCT_ROWS):
+        sums[r] = vi_splat(0)
+    for k in range(words):
+        lower = vi_load(columns + k * CODE_PANEL)
+        upper = vi_load(columns + k * CODE_PANEL + 2 * LANES)
+        for r in range(PRODUCT_ROWS):
+            word = vi_splat(rows[r][k * CODE_PANEL])
+            sums[2 * r] = vi_dot(sums[2 * r], word, lower)
+            sums[2 * r + 1] = vi_dot(sums[2 * r + 1], word, upper)
+    for r in range(2 * PRODUCT_ROWS):
+        out[r] = sums[r]
+
+
+ctypedef struct ProductRow:
+    double unit, base, scale, outward, inward
+
+
+cdef Py_ssize_t product(
+    Factors rows, Factors columns, Py_ssize_t words, double sign, const Tile* tile,
+    const Sieve* sieve, int* out,
+) noexcept nogil:
+    cdef const int32_t* codes[LARGEST_LEAF + PRODUCT_ROWS]
+    cdef ProductRow terms[LARGEST_LEAF]
+    cdef vi sums[2 * PRODUCT_ROWS]
+    cdef vd units[4]
+    cdef vd bases[4]
+    cdef vd values[4]
+    cdef LimitLanes limits[4]
+    cdef LimitLanes row
+    cdef Py_ssize_t r, v, at, first = 0, found = 0, count = tile.rows
+    cdef bint both = sieve != NULL and sieve.both
+    cdef uint64_t bits
+    for r in range(count + PRODUCT_ROWS):
+        codes[r] = code_of(rows.codes, tile.chosen[min(r, count - 1)], words)
+    for r in range(count):
+        at = tile.chosen[r]
+        terms[r].unit, terms[r].base = sign * rows.unit[at], sign * rows.base[at]
+        if sieve:
+            terms[r].scale = sieve.rows.scale[at]
+            terms[r].outward = max(sieve.rows.outward[at], sieve.forth)
+            terms[r].inward = max(sieve.rows.inward[at], sieve.back)
     while first < tile.columns:
-        right, top = code_of(columns.codes, first, words), 0
-        while top < tile.rows:
-            left = code_of(rows.codes, top, words)
-            for r in range(PRODUCT_ROWS):
-                sums[r][0] = sums[r][1] = vi_splat(0)
-            for k in range(words):
-                lower = vi_load(right + k * CODE_PANEL)
-                upper = vi_load(right + k * CODE_PANEL + 2 * LANES)
-                for r in range(PRODUCT_ROWS):
-                    word = vi_splat(left[k * CODE_PANEL + r])
-                    sums[r][0] = vi_dot(sums[r][0], word, lower)
-                    sums[r][1] = vi_dot(sums[r][1], word, upper)
-            for r in range(PRODUCT_ROWS):
-                for h in range(2):
-                    at = first + 2 * h * LANES
-                    out = values + (top + r) * stride + at
-                    store_bounds(vi_low(sums[r][h]), rows, top + r, columns, at, out)
-                    store_bounds(vi_high(sums[r][h]), rows, top + r, columns, at + LANES, out + LANES)
-            top += PRODUCT_ROWS
+        for v in range(4):
+            units[v] = vd_load(columns.unit + first + v * LANES)
+            bases[v] = vd_mul(vd_splat(sign), vd_load(columns.base + first + v * LANES))
+            if sieve:
+                limits[v] = limits_from(&sieve.columns, first + v * LANES)
+        for r in range(count):
+            at = r & (PRODUCT_ROWS - 1)
+            if not at:
+                multiply_codes(codes + r, code_of(columns.codes, first, words), words, sums)
+            for v in range(4):
+                values[v] = vi_high(sums[2 * at + v // 2]) if v % 2 else vi_low(sums[2 * at + v // 2])
+                values[v] = vd_sub(
+                    vd_add(vd_splat(terms[r].base), bases[v]),
+                    vd_mul(vd_mul(vd_splat(terms[r].unit), units[v]), values[v]),
+                )
+            if sieve:
+                row = limit_lanes(
+                    vd_splat(terms[r].scale), vd_splat(terms[r].outward), vd_splat(terms[r].inward)
+                )
+                bits = 0
+                for v in range(4):
+                    bits |= passing(values[v], row, limits[v], both) << v * LANES
+                if not bits:
+                    continue
+                found += list_bits(bits, tile.columns - first, r << 16 | first, out + found)
+            for v in range(4):
+                vd_store(tile.values + r * tile.stride + first + v * LANES, values[v])
         first += 4 * LANES
+    return found
 
 
 cdef double rough_square(const double* a, const double* b, Py_ssize_t features) noexcept nogil:
@@ -273,7 +336,8 @@ cdef void fill_search_kernels(SearchKernels* table) noexcept:
     table.sift_rows = sift_rows
     table.sift = sift
     table.row_maxima = row_maxima
-    table.raise_to_column_maxima = raise_to_column_maxima
+    table.column_maxima = column_maxima
+    table.hide_alike = hide_alike
     table.keep_nearest = keep_nearest
     table.product = product
     table.rough_square = rough_square

@@ -52,7 +52,15 @@ typedef __m512i vi;
 #define vd_splat_bits _mm512_set1_epi64
 #define vd_less(a, b) ((unsigned)_mm512_cmp_pd_mask(a, b, _CMP_LT_OQ))
 #define vd_unequal(a, b) _mm512_maskz_mov_pd(_mm512_cmp_pd_mask(a, b, _CMP_NEQ_OQ), vd_splat(1))
+#if defined(__GNUC__) && !defined(__clang__)
+/* With the intrinsic, GCC 12 copies every sum to another register and back in each step. */
+static inline vi vi_dot(vi sum, vi a, vi b) {
+    __asm__("vpdpwssd %2, %1, %0" : "+v"(sum) : "v"(a), "v"(b));
+    return sum;
+}
+#else
 #define vi_dot _mm512_dpwssd_epi32
+#endif
 #define vi_low(a) _mm512_cvtepi32_pd(_mm512_castsi512_si256(a))
 #define vi_high(a) _mm512_cvtepi32_pd(_mm512_extracti64x4_epi64(a, 1))
 #elif defined(__AVX2__)

@@ -1,0 +1,84 @@
+"""Near neighbours, not surely the nearest: from a limited number of the nearest leaves."""
+
+from libc.math cimport INFINITY
+
+from fuzzyext._core.dispatch cimport kernels
+from fuzzyext._core.filter cimport LOWER
+from fuzzyext._core.index cimport Desk, Visit, next_visit, start_walk
+from fuzzyext._core.metric cimport PANEL
+from fuzzyext._core.search_kernels cimport LARGEST_LEAF, NEIGHBOURS
+
+cdef double UNSEEN = 1e300  # finite, since a tag would turn infinity into NaN
+cdef double REACH = 1.01  # of the mean distance to the last neighbour: how far the search goes on
+
+cdef enum:
+    SHARE = 8  # at most one leaf in so many is looked at
+
+
+cdef bint fill_tile(Index index, Desk* desk, int rows, int columns, double radius) noexcept nogil:
+    if index.selects and rows != columns:
+        index.bound_points(desk, rows, index.tree.box(columns), False, desk.bounds)
+        desk.tile.rows = kernels().search.select(
+            desk.bounds, index.size(rows), radius, False, desk.chosen
+        )
+    else:
+        index.choose_all(desk, rows)
+    if not desk.tile.rows:
+        return False
+    if not index.filters(desk):
+        index.measure(desk, rows, index, columns)
+    elif index.filter.prepare(rows, columns, LOWER, &desk.bases) < radius:
+        index.estimate(desk, rows, columns, LOWER, NULL)
+    else:
+        return False
+    return True
+
+
+cdef inline double mean_seen(const double* values, Py_ssize_t count) noexcept nogil:
+    cdef double total = 0
+    cdef Py_ssize_t i, seen = 0
+    for i in range(count):
+        total += values[i] if values[i] < UNSEEN / 2 else 0
+        seen += values[i] < UNSEEN / 2
+    return total / seen if seen else INFINITY
+
+
+cdef int find_neighbours(
+    Index index, int leaf, const double* labels, double* out, int worker
+) except -1 nogil:
+    cdef Desk* desk = index.desks[worker]
+    cdef double nearest[NEIGHBOURS * (LARGEST_LEAF + PANEL)]
+    cdef Py_ssize_t c, k, tiles = 0, stride = desk.tile.stride, count = index.size(leaf)
+    cdef Py_ssize_t most_tiles = max(index.tree.leaf_count // SHARE, 16 if index.group > 1 else 4)
+    cdef double radius = INFINITY
+    cdef Visit visit
+    for k in range(NEIGHBOURS):
+        for c in range(count + PANEL):
+            nearest[k * stride + c] = UNSEEN
+    if index.border:
+        start_walk(desk, index.partner(leaf), 0)
+    else:
+        index.descend_to(desk, leaf, False)
+    # A leaf deep inside one label gives up early.
+    while desk.depth and tiles < (most_tiles if radius < INFINITY else 4):
+        visit = next_visit(desk)
+        if visit.bound >= radius:
+            continue
+        if index.nodes[visit.node].right:
+            index.descend(desk, leaf, visit.node, False)
+        elif fill_tile(index, desk, visit.node, leaf, radius):
+            if labels:
+                kernels().search.hide_alike(&desk.tile, labels, UNSEEN)
+            elif visit.node == leaf:
+                for c in range(count):
+                    desk.tile.values[c * stride + c] = UNSEEN
+            kernels().search.keep_nearest(&desk.tile, nearest)
+            tiles += 1
+            if tiles < 4 or tiles % 4 == 0:
+                radius = REACH * mean_seen(nearest + (NEIGHBOURS - 1) * stride, count)
+            if tiles % 16 == 0 or index.group == 1:
+                index.team.check(worker)
+    for c in range(count):
+        for k in range(NEIGHBOURS):
+            out[c * NEIGHBOURS + k] = nearest[k * stride + c]
+    return 0

@@ -1,0 +1,62 @@
+"""The Euclidean distances of an index's points from a centre."""
+
+cimport cython
+from libc.math cimport sqrt
+from libc.string cimport memcpy
+
+from fuzzyext._core.index cimport Desk
+
+
+@cython.final
+cdef class Radii(Job):
+    cdef int run(self, Py_ssize_t task, int worker) except -1 nogil:
+        cdef Desk* desk = self.index.desks[worker]
+        cdef Py_ssize_t number, i, group = self.index.group
+        cdef double greatest
+        cdef int leaf, count
+        for number in range(task * group, min((task + 1) * group, self.index.tree.leaf_count)):
+            leaf, greatest = self.index.tree.leaves[number], 0
+            count = self.index.size(leaf)
+            self.index.bound_points(desk, leaf, self.centre, False, desk.bounds)
+            take_roots(desk.bounds, count, self.of_point + self.index.nodes[leaf].start)
+            for i in range(count):
+                greatest = max(greatest, desk.bounds[i])
+            self.of_node[leaf] = sqrt(greatest)
+        return 0
+
+
+cdef void find_centre(Index index, double* centre) noexcept:
+    """The middle of the box, which finds a circle's or a sphere's centre almost exactly.
+
+    In more dimensions a few outliers set the box, and the mean of the leaves' middles is nearer.
+    """
+    cdef Py_ssize_t leaf, k, features = index.metric.features
+    cdef const double* box = index.tree.box(0)
+    cdef double share
+    for k in range(features):
+        centre[k] = (box[k] + box[features + k]) / 2 if features <= 3 else 0
+    for leaf in range(index.tree.leaf_count if features > 3 else 0):
+        box = index.tree.box(index.tree.leaves[leaf])
+        share = 0.5 * index.size(index.tree.leaves[leaf]) / index.tree.count
+        for k in range(features):
+            centre[k] += share * (box[k] + box[features + k])
+
+
+cdef Radii radii_of(Index index, Radii other):
+    cdef Radii radii = Radii()
+    cdef Py_ssize_t node, right, features = index.metric.features
+    radii.arena, radii.index = Arena(), index
+    radii.centre = <double*>radii.arena.take(2 * features, sizeof(double))
+    radii.of_point = <double*>radii.arena.take(index.tree.count, sizeof(double))
+    radii.of_node = <double*>radii.arena.take(index.tree.node_count, sizeof(double))
+    if other is None:
+        find_centre(index, radii.centre)
+    else:
+        memcpy(radii.centre, other.centre, features * sizeof(double))
+    memcpy(radii.centre + features, radii.centre, features * sizeof(double))
+    index.team.map(radii, index.tasks())
+    for node in range(index.tree.node_count - 1, -1, -1):
+        right = index.nodes[node].right
+        if right:
+            radii.of_node[node] = max(radii.of_node[node + 1], radii.of_node[right])
+    return radii
