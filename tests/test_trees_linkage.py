@@ -1,3 +1,4 @@
+import threading
 import tracemalloc
 
 import numpy as np
@@ -9,6 +10,7 @@ from scipy.spatial.distance import cdist, pdist, squareform
 
 import fuzzyext as fx
 from fuzzyext._compiled import trees as compiled
+from fuzzyext._core import dispatch
 
 CENTRED = ["centroid", "median", "ward"]
 METHODS = ["single", "complete", "average", "weighted", *CENTRED]
@@ -82,8 +84,15 @@ def test_larger_inputs_on_every_instruction_set_and_thread_count(using, rng, met
         assert_same_tree(fx.linkage(y, method), expected)
     for y in X.round(), pdist(X.round()):
         threaded = fx.linkage(y, method, n_jobs=5)
-        with using("baseline" if "baseline" in fx._core.dispatch.available() else "neon"):
-            assert_array_equal(fx.linkage(y, method, n_jobs=1), threaded)
+        for simd in dispatch.available():
+            with using(simd):
+                assert_array_equal(fx.linkage(y, method, n_jobs=1), threaded)
+
+
+def test_a_scan_shared_among_threads(rng):
+    X = rng.normal(size=(2000, 50))
+    assert_same_tree(fx.linkage(X, "ward", n_jobs=3), hierarchy.linkage(X, "ward"))
+    assert_array_equal(*(fx.linkage(X > 0, "ward", n_jobs=threads) for threads in (1, 3)))
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -292,11 +301,13 @@ def test_a_matrix_too_large_is_refused_at_once(backend):
         fx.linkage(np.zeros((3_000_000, 1)), "average")
 
 
-@pytest.mark.parametrize(("method", "shape"), [("ward", (400_000, 2)), ("median", (40_000, 12))])
-def test_a_long_call_can_be_interrupted(rng, method, shape):
+@pytest.mark.parametrize("shape", [(400_000, 2), (40_000, 12)])
+def test_a_long_call_can_be_interrupted(rng, shape):
     def interrupt(done):
-        if 0 < done < 1:
+        if 0.2 < done < 1:
             raise KeyboardInterrupt
 
+    threads = threading.active_count()
     with pytest.raises(KeyboardInterrupt):
-        fx.linkage(rng.normal(size=shape), method, progress=interrupt)
+        fx.linkage(rng.normal(size=shape), "ward", n_jobs=2, progress=interrupt)
+    assert threading.active_count() == threads

@@ -130,7 +130,7 @@ cdef class Indexed(Centres):
             total += gap * gap
         return Pending(0.25 * total / (self.panels.lightness[slot] + self.lightest[cell]), cell)
 
-    cdef void search(self, Py_ssize_t slot, Pending top, Nearest* best) noexcept nogil:
+    cdef void descend(self, Py_ssize_t slot, Pending top, Nearest* best) noexcept nogil:
         cdef Pending pending[DEPTH]
         cdef Pending near, far
         cdef Py_ssize_t depth = 1
@@ -153,21 +153,24 @@ cdef class Indexed(Centres):
                     panels_for(node.stop), best,
                 )
 
-    cdef Nearest nearest(self, int32_t node) noexcept nogil:
+    cdef Nearest nearest_to(self, Py_ssize_t slot) noexcept nogil:
         cdef Nearest best = Nearest(INFINITY, -1)
-        cdef Py_ssize_t slot = self.slot_of[node]
         cdef int32_t parent, cell = self.cell_of[slot]
         cdef Pending other
-        self.search(slot, Pending(0, cell), &best)
+        self.descend(slot, Pending(0, cell), &best)
         while cell and best.cost > 0:
             parent = self.parent[cell]
             other = self.bounded(
                 slot, self.index.nodes[parent].right if cell == parent + 1 else parent + 1
             )
             if other.bound < best.cost:
-                self.search(slot, other, &best)
+                self.descend(slot, other, &best)
             cell = parent
-        return self.as_node(best)
+        return best
+
+    cdef int search(self, int32_t node, Nearest* nearest) except -1 nogil:
+        nearest[0] = self.as_node(self.nearest_to(self.slot_of[node]))
+        return 0
 
     cdef int join(self, Candidate pair, int32_t node, Nearest* nearest) except -1 nogil:
         cdef int32_t emptied = self.cell_of[self.unite(pair, node)]
@@ -182,8 +185,7 @@ cdef class Indexed(Centres):
                 self.refit_upwards(emptied)
             if self.bounded(slot, self.cell_of[slot]).bound > 0:
                 self.refit_upwards(self.cell_of[slot])
-        nearest[0] = self.nearest(node)
-        return 0
+        return self.search(node, nearest)
 
     cdef double remaining(self, double left) noexcept nogil:
         return left
@@ -197,4 +199,4 @@ def by_index(const double[:, ::1] rows, Rule rule, call):
     classes.rows = <double*>classes.arena.take(n * features, sizeof(double))
     classes.cell_of = <int32_t*>classes.arena.take(n, sizeof(int32_t))
     classes.arrange(n)
-    return classes.tree()
+    return classes.tree(False)

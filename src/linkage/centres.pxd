@@ -22,5 +22,6 @@ cdef class Centres(Classes):
         self, const CentrePanels* source, Py_ssize_t origin, Py_ssize_t slot, int32_t node
     ) noexcept nogil
     cdef Py_ssize_t unite(self, Candidate pair, int32_t node) noexcept nogil
+    cdef Nearest nearest_to(self, Py_ssize_t slot) noexcept nogil
     cdef Nearest as_node(self, Nearest slot) noexcept nogil
-    cdef object tree(self)
+    cdef object tree(self, bint helped)

@@ -3,13 +3,13 @@
 from libc.math cimport INFINITY, sqrt
 
 from fuzzyext._core.dispatch cimport kernels
-from fuzzyext._core.johnson cimport SURVEYED
 from fuzzyext._core.linkage_kernels cimport lane_of
 from fuzzyext._core.metric cimport PANEL, panels_for
 from fuzzyext._core.updates cimport WARD, union_of
 
 cdef enum:
     SPARSENESS = 16  # a scan closes its gaps when about one slot in this many is empty
+    SHARED = 36000  # the fewest coordinates in a scan that is worth sharing among threads
 
 
 cdef class Centres(Classes):
@@ -86,15 +86,17 @@ cdef class Centres(Classes):
     cdef Nearest as_node(self, Nearest slot) noexcept nogil:
         return Nearest(slot.cost, self.node_in[slot.index] if slot.index >= 0 else -1)
 
-    cdef int run(self, Py_ssize_t task, int worker) except -1 nogil:
-        cdef Py_ssize_t slot
-        for slot in range(task * SURVEYED, min((task + 1) * SURVEYED, self.n)):
-            self.propose(self.node_in[slot], self.nearest(self.node_in[slot]))
-        return 0
+    cdef Nearest nearest_to(self, Py_ssize_t slot) noexcept nogil:
+        """The slot of the cheapest partner, found on this thread alone."""
+        return Nearest(INFINITY, -1)
 
-    cdef object tree(self):
+    cdef Candidate first_candidate(self, Py_ssize_t slot) noexcept nogil:
+        cdef Nearest found = self.as_node(self.nearest_to(slot))
+        return Candidate(found.cost, self.node_in[slot], found.index)
+
+    cdef object tree(self, bint helped):
         cdef Py_ssize_t step
-        self.merge_in_order()
+        self.merge_in_order(helped)
         for step in range(self.n - 1):
             self.merges[step, 2] = sqrt(self.merges[step, 2])
             if self.rule == WARD and step:  # rounding can lower a tied merge
@@ -107,16 +109,27 @@ cdef class Scanned(Centres):
 
     cdef Py_ssize_t used, living
     cdef Py_ssize_t leaves  # the slots that hold a leaf or nothing, and so no fine part
+    cdef Py_ssize_t seeker  # the slot of the current search
 
-    cdef Nearest nearest(self, int32_t node) noexcept nogil:
+    cdef Nearest scan(self, Py_ssize_t slot, Py_ssize_t start, Py_ssize_t stop) noexcept nogil:
+        """Its own panel goes first, or on sorted rows each slot would improve on the last."""
         cdef Nearest found = Nearest(INFINITY, -1)
-        cdef Py_ssize_t slot = self.slot_of[node], own = slot // PANEL
-        # Its own panel goes first, or on sorted rows every slot would improve on the last.
+        cdef Py_ssize_t own = slot // PANEL, plain = min(self.leaves // PANEL, stop)
         kernels().linkage.nearest_centre(&self.panels, slot, own, own, own + 1, &found)
-        kernels().linkage.nearest_centre(
-            &self.panels, slot, 0, min(self.leaves // PANEL, own), own, &found
+        kernels().linkage.nearest_centre(&self.panels, slot, start, plain, stop, &found)
+        return found
+
+    cdef Nearest nearest_to(self, Py_ssize_t slot) noexcept nogil:
+        return self.scan(slot, 0, slot // PANEL)
+
+    cdef Nearest part(self, Py_ssize_t start, Py_ssize_t stop) noexcept nogil:
+        return self.as_node(self.scan(self.seeker, start, stop))
+
+    cdef int search(self, int32_t node, Nearest* nearest) except -1 nogil:
+        self.seeker = self.slot_of[node]
+        return self.share(
+            self.seeker // PANEL, self.seeker * self.panels.features >= SHARED, nearest
         )
-        return self.as_node(found)
 
     cdef int join(self, Candidate pair, int32_t node, Nearest* nearest) except -1 nogil:
         self.unite(pair, node)
@@ -127,8 +140,7 @@ cdef class Scanned(Centres):
         self.living -= 1
         if self.used - self.living > self.living // SPARSENESS + PANEL:
             self.close_gaps()
-        nearest[0] = self.nearest(node)
-        return 0
+        return self.search(node, nearest)
 
     cdef void close_gaps(self) noexcept nogil:
         cdef Py_ssize_t slot, filled = 0
@@ -148,4 +160,4 @@ def by_scan(const double[:, ::1] rows, Rule rule, call):
     cdef Py_ssize_t n = rows.shape[0]
     classes.load(rows, rule, n + n // SPARSENESS + PANEL, Team(call, 0.03 * n * n * rows.shape[1]))
     classes.used = classes.living = classes.leaves = n
-    return classes.tree()
+    return classes.tree(n * rows.shape[1] >= 2 * SHARED)

@@ -13,10 +13,14 @@ import numpy as np
 
 from libc.math cimport INFINITY
 
+from fuzzyext._core.threads cimport Job
 from fuzzyext._core.vector cimport prefetch
 
 cdef enum:
     BRANCHES = 4  # of the queue's heap: one cache line of candidates
+    STRIP = 16  # leaves in a task of the survey
+
+cdef double SURVEY_SHARE = 0.2  # of the progress
 
 
 cdef inline void sink(
@@ -37,7 +41,17 @@ cdef inline void sink(
     heap[at] = candidate
 
 
-cdef class Classes(Job):
+cdef class Survey(Job):
+    cdef Classes classes
+
+    cdef int run(self, Py_ssize_t task, int worker) except -1 nogil:
+        cdef Py_ssize_t turn
+        for turn in range(task * STRIP, min((task + 1) * STRIP, self.classes.n)):
+            self.classes.queue[turn] = self.classes.first_candidate(turn)
+        return 0
+
+
+cdef class Classes(Relay):
     """The classes that are left. A subclass knows their costs."""
 
     cdef int open(self, Py_ssize_t n, Team team) except -1:
@@ -50,29 +64,32 @@ cdef class Classes(Job):
             self.size[leaf] = 1
         return 0
 
-    cdef int merge_in_order(self, double most_searches=INFINITY) except -1:
-        """Merges all, unless stale candidates take more searches. `run` surveys the leaves."""
+    cdef int merge_in_order(self, bint helped, double most_searches=INFINITY) except -1:
+        """Merges all, unless stale candidates take more searches than allowed."""
+        cdef Survey survey = Survey()
+        survey.classes, self.most_searches = self, most_searches
+        self.team.map(survey, (self.n + STRIP - 1) // STRIP, SURVEY_SHARE)
+        return self.perform(helped)
+
+    cdef int lead(self) except -1 nogil:
         cdef Py_ssize_t at, count = self.n, searches = 0
         cdef Candidate head
         cdef Nearest found
-        self.team.map(self, (self.n + SURVEYED - 1) // SURVEYED, 0.2)
-        self.surveyed = self.team.done
-        with nogil:
-            for at in reversed(range(count // BRANCHES + 1)):
-                sink(self.queue, count, at, self.queue[at])
-            while self.merged < self.n - 1 and searches < most_searches:
-                head = self.queue[0]
-                if not self.size[head.node]:
-                    count -= 1
-                    sink(self.queue, count, 0, self.queue[count])
-                    continue
-                self.team.check(0)
-                if self.size[head.partner]:
-                    head.node = self.merge(head, &found)
-                else:
-                    found = self.nearest(head.node)
-                    searches += 1
-                sink(self.queue, count, 0, Candidate(found.cost, head.node, found.index))
+        for at in reversed(range(count // BRANCHES + 1)):
+            sink(self.queue, count, at, self.queue[at])
+        while self.merged < self.n - 1 and searches < self.most_searches:
+            head = self.queue[0]
+            if not self.size[head.node]:
+                count -= 1
+                sink(self.queue, count, 0, self.queue[count])
+                continue
+            self.team.check(0)
+            if self.size[head.partner]:
+                head.node = self.merge(head, &found)
+            else:
+                self.search(head.node, &found)
+                searches += 1
+            sink(self.queue, count, 0, Candidate(found.cost, head.node, found.index))
         return 0
 
     cdef int merge(self, Candidate pair, Nearest* nearest) except -1 nogil:
@@ -86,15 +103,16 @@ cdef class Classes(Job):
         self.join(pair, node, nearest)
         self.size[pair.node] = self.size[pair.partner] = 0
         self.merged += 1
-        self.team.done = 1 - (1 - self.surveyed) * self.remaining(1 - <double>self.merged / self.n)
+        self.team.done = 1 - (1 - SURVEY_SHARE) * self.remaining(1 - <double>self.merged / self.n)
         return node
 
-    cdef void propose(self, int32_t leaf, Nearest nearest) noexcept nogil:
-        self.queue[leaf] = Candidate(nearest.cost, leaf, nearest.index)
+    cdef Candidate first_candidate(self, Py_ssize_t turn) noexcept nogil:
+        """That of one leaf for each of n turns. Many threads call this at once."""
+        return Candidate(INFINITY, turn, -1)
 
-    cdef Nearest nearest(self, int32_t node) noexcept nogil:
-        """The cheapest partner among the older nodes, or more; its cost is infinite if none is."""
-        return Nearest(INFINITY, -1)
+    cdef int search(self, int32_t node, Nearest* nearest) except -1 nogil:
+        """Finds the cheapest partner among the older nodes, or more; if none, at infinite cost."""
+        raise NotImplementedError
 
     cdef int join(self, Candidate pair, int32_t node, Nearest* nearest) except -1 nogil:
         """Replaces the pair by `node`, and finds that node's nearest."""

@@ -10,7 +10,7 @@ from libc.stdint cimport int32_t
 from libc.string cimport memmove
 
 from fuzzyext._core.dispatch cimport kernels
-from fuzzyext._core.johnson cimport SURVEYED, Candidate, Classes
+from fuzzyext._core.johnson cimport Candidate, Classes
 from fuzzyext._core.linkage_kernels cimport Nearest
 from fuzzyext._core.threads cimport Team
 from fuzzyext._core.updates cimport Rule, Union, row_start, squared, union_of, updated
@@ -18,6 +18,7 @@ from fuzzyext._core.vector cimport prefetch
 
 cdef enum:
     AHEAD = 128  # how many classes ahead a pass asks for memory
+    PART = 400  # the fewest classes worth handing to another thread
     PATIENCE = 4  # searches for each class; most data needs one or two
 
 ctypedef struct Living:
@@ -39,6 +40,7 @@ cdef class Stored(Classes):
     cdef Living* living  # oldest first, so the leaves lead
     cdef Py_ssize_t count, leaves
     cdef double unit  # unless it is 0, the costs between leaves are their distances in it, squared
+    cdef double* costs  # of a new class, by place in `living`
     cdef double** free_rows
     cdef Py_ssize_t free_count
 
@@ -49,6 +51,7 @@ cdef class Stored(Classes):
         self.open(n, Team(call, 0.1 * n * n))
         self.count = self.leaves = n
         self.living = <Living*>self.arena.take(n, sizeof(Living))
+        self.costs = <double*>self.arena.take(n, sizeof(double))
         for i in range(n):
             self.living[n - 1 - i] = Living(&flat[0] + row_start(i, n, is_square) - i - 1, i, i)
         self.free_count = spare_rows.shape[0]
@@ -57,16 +60,12 @@ cdef class Stored(Classes):
             self.free_rows[self.free_count - 1 - i] = &spare_rows[i, 0]
         return 0
 
-    cdef int run(self, Py_ssize_t task, int worker) except -1 nogil:
-        cdef Py_ssize_t leaf, later
-        cdef Nearest found
-        for leaf in range(task * SURVEYED, min((task + 1) * SURVEYED, self.n)):
-            later = self.n - 1 - leaf
-            found = kernels().linkage.least(self.living[later].row + leaf + 1, later, NULL)
-            if self.unit:
-                found.cost = squared(found.cost, self.unit)
-            self.propose(leaf, Nearest(found.cost, leaf + 1 + found.index))
-        return 0
+    cdef Candidate first_candidate(self, Py_ssize_t leaf) noexcept nogil:
+        cdef Py_ssize_t later = self.n - 1 - leaf
+        cdef Nearest found = kernels().linkage.least(self.living[later].row + leaf + 1, later, NULL)
+        if self.unit:
+            found.cost = squared(found.cost, self.unit)
+        return Candidate(found.cost, leaf, leaf + 1 + found.index)
 
     cdef Py_ssize_t place_of(self, int32_t node) noexcept nogil:
         cdef bint leaf = node < self.n
@@ -85,9 +84,10 @@ cdef class Stored(Classes):
         cdef double value = entry(self.living, a, b)[0]
         return squared(value, self.unit) if self.unit and max(a, b) < self.leaves else value
 
-    cdef Nearest nearest(self, int32_t node) noexcept nogil:
+    cdef int search(self, int32_t node, Nearest* nearest) except -1 nogil:
         cdef Py_ssize_t place = self.place_of(node)
-        return self.cheapest(place, place)
+        nearest[0] = self.cheapest(place, place)
+        return 0
 
     cdef Nearest cheapest(self, Py_ssize_t place, Py_ssize_t stop) noexcept nogil:
         """The nearest class among those before `stop`."""
@@ -101,13 +101,16 @@ cdef class Stored(Classes):
         return best
 
     cdef int join(self, Candidate pair, int32_t node, Nearest* nearest) except -1 nogil:
-        cdef Py_ssize_t newer = self.place_of(pair.node), older = self.place_of(pair.partner)
+        cdef Py_ssize_t k, newer = self.place_of(pair.node), older = self.place_of(pair.partner)
         cdef int32_t column = min(self.living[older].column, self.living[newer].column)
+        self.measure(pair, newer, older, nearest)
         self.release(older)
         self.release(newer)
         self.free_count -= 1
         cdef double* row = self.free_rows[self.free_count]
-        self.measure(pair, newer, older, row, nearest)
+        self.costs[older] = self.costs[newer] = 0
+        for k in range(self.count):
+            row[self.living[k].column] = self.costs[k]
         self.remove(newer)
         self.remove(older)
         self.living[self.count] = Living(row, column, node)
@@ -125,9 +128,9 @@ cdef class Stored(Classes):
         memmove(self.living + place, self.living + place + 1, (self.count - place) * sizeof(Living))
 
     cdef int measure(
-        self, Candidate pair, Py_ssize_t newer, Py_ssize_t older, double* row, Nearest* nearest
+        self, Candidate pair, Py_ssize_t newer, Py_ssize_t older, Nearest* nearest
     ) except -1 nogil:
-        """Fills the union's row, which may be that of one of its parts, and finds its nearest."""
+        """Fills `costs` for the union of the pair, and finds its nearest."""
         raise NotImplementedError
 
 
@@ -135,37 +138,37 @@ cdef class Updated(Stored):
     """Costs by a rule's formula."""
 
     cdef Rule rule
+    cdef Union joined  # the merge under way
+    cdef Py_ssize_t large, small  # the places of its parts
 
     def __init__(self, distances, Rule rule, double unit, spare_rows, call):
         self.read(distances, spare_rows, call)
         self.rule, self.unit = rule, unit
 
     cdef int measure(
-        self, Candidate pair, Py_ssize_t newer, Py_ssize_t older, double* row, Nearest* nearest
+        self, Candidate pair, Py_ssize_t newer, Py_ssize_t older, Nearest* nearest
     ) except -1 nogil:
+        cdef int32_t large = self.size[pair.node], small = self.size[pair.partner]
+        self.large, self.small = (newer, older) if large >= small else (older, newer)
+        self.joined = union_of(self.rule, pair.cost, max(large, small), min(large, small))
+        return self.share(self.count, self.count // (2 * PART), nearest)
+
+    cdef Nearest part(self, Py_ssize_t start, Py_ssize_t stop) noexcept nogil:
         cdef const Living* living = self.living
-        cdef Py_ssize_t k, large = newer, small = older, count = self.count
-        if self.size[pair.node] < self.size[pair.partner]:
-            large, small = small, large
-        cdef Rule rule = self.rule
-        cdef Union parts = union_of(
-            rule, pair.cost, self.size[living[large].node], self.size[living[small].node]
-        )
+        cdef Py_ssize_t k, large = self.large, small = self.small
+        cdef Union joined = self.joined
         cdef Nearest best = Nearest(INFINITY, -1)
-        cdef double cost
-        # One loop, so that the arithmetic is done while memory is awaited.
-        for k in range(count):
-            if k + AHEAD < count:
+        for k in range(start - AHEAD, stop):
+            if k + AHEAD < stop:
                 prefetch(entry(living, large, k + AHEAD))
                 prefetch(entry(living, small, k + AHEAD))
-            if k != large and k != small:
-                cost = updated(
-                    rule, parts, self.cost(large, k), self.cost(small, k), self.size[living[k].node]
+            if k >= start and k != large and k != small:
+                self.costs[k] = updated(
+                    self.rule, joined, self.cost(large, k), self.cost(small, k),
+                    self.size[living[k].node],
                 )
-                row[living[k].column] = cost
-                keep_cheaper(&best, cost, &living[k])
-        nearest[0] = best
-        return 0
+                keep_cheaper(&best, self.costs[k], &living[k])
+        return best
 
     cdef int follow_chains(self) except -1:
         """Merges the rest out of order, in quadratic time whatever the costs.
@@ -201,7 +204,7 @@ cdef class Measured(Stored):
     cdef object function
 
     cdef int measure(
-        self, Candidate pair, Py_ssize_t newer, Py_ssize_t older, double* row, Nearest* nearest
+        self, Candidate pair, Py_ssize_t newer, Py_ssize_t older, Nearest* nearest
     ) except -1 nogil:
         cdef Py_ssize_t place
         nearest[0] = Nearest(INFINITY, -1)
@@ -209,7 +212,7 @@ cdef class Measured(Stored):
             places = [place for place in range(self.count) if place != newer and place != older]
             others = [self.living[place].node for place in places]
             for place, cost in zip(places, self.function(pair.partner, pair.node, others)):
-                row[self.living[place].column] = cost
+                self.costs[place] = cost
                 keep_cheaper(nearest, cost, &self.living[place])
         return 0
 
@@ -219,7 +222,7 @@ cdef class Measured(Stored):
 
 def by_rule(distances, Rule rule, double unit, spare_rows, call):
     cdef Updated classes = Updated(distances, rule, unit, spare_rows, call)
-    classes.merge_in_order()
+    classes.merge_in_order(classes.n > 4 * PART)
     return classes.matrix
 
 
@@ -229,7 +232,7 @@ def merge_rest(costs, const double[::1] sizes, Rule rule, spare_rows, call):
     cdef Py_ssize_t leaf
     for leaf in range(classes.n):
         classes.size[leaf] = <int32_t>sizes[leaf]
-    classes.merge_in_order(PATIENCE * classes.n)
+    classes.merge_in_order(classes.n > 4 * PART, PATIENCE * classes.n)
     classes.follow_chains()
     return classes.matrix
 
@@ -238,5 +241,5 @@ def by_function(distances, function, spare_rows, call):
     cdef Measured classes = Measured()
     classes.read(distances, spare_rows, call)
     classes.function = function
-    classes.merge_in_order()
+    classes.merge_in_order(False)
     return classes.matrix
