@@ -236,7 +236,9 @@ def test_optimal_ordering(backend, rng):
     assert_same_tree(fx.linkage(X, "centroid", "euclidean", True), expected)
     assert_same_tree(fx.linkage(cdist(X, X), "centroid", "precomputed", True), expected)
     assert_same_tree(fx.linkage(X, between_means, optimal_ordering=True), expected)
-    assert_same_tree(fx.linkage(X * 1e200, "centroid", None, True), expected * [1, 1, 1e200, 1])
+    assert_same_tree(
+        fx.linkage(pdist(X) * 1e200, "centroid", None, True), expected * [1, 1, 1e200, 1]
+    )
 
 
 def test_scipy_and_seaborn_accept_the_result(rng):

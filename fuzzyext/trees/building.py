@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from importlib import import_module
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -18,10 +18,10 @@ from fuzzyext._input.trees import is_flat, symmetric_distances
 from fuzzyext._metrics import is_precomputed, measurer, named_metric, prepare, restore_units
 from fuzzyext._points import Finish, Points
 from fuzzyext._shapes import condensed_form, objects_in
-from fuzzyext._types import Floats, MetricFunction, Progress
+from fuzzyext._types import Floats, Indices, MetricFunction, Progress
+from fuzzyext.trees.measured import ClassDistance, MeasuredClasses
 
 LinkageMethod = Literal["single", "complete", "average", "weighted", "centroid", "median", "ward"]
-ClassDistance = Callable[[Floats, Floats], float]
 
 _RULES = {rule.name.lower(): rule for rule in Rule}
 _TINY_EXPONENT = -400  # the differences of larger numbers have squares that are still normal
@@ -89,7 +89,7 @@ def _magnified(points: Points) -> Points:
     return points._replace(rows=np.ldexp(points.rows, shift), exponent=points.exponent - shift)
 
 
-def _measured(measure: Callable[[int, Any], Floats], n: int, call: Call) -> Floats:
+def _measured(measure: Callable[[int, Indices], Floats], n: int, call: Call) -> Floats:
     distances, start = class_matrix(n * (n - 1) // 2), 0
     for i in range(n - 1):
         distances[start : start + n - 1 - i] = measure(i, np.arange(i + 1, n, dtype=np.int32))
@@ -128,45 +128,10 @@ def _by_function(table: Numbers, function: ClassDistance, ordered: bool, call: C
     n = len(table.values)
     if n == 1:
         return np.empty((0, 4))
-    classes = _Classes(table, function)
+    classes = MeasuredClasses(table, function)
     distances = _measured(lambda i, others: classes.measure(i, others.tolist()), n, call.stage(0.5))
     tree = _backend.active.trees.of_function(distances, classes.join, call.stage(1))
     return _ordered(tree, distances) if ordered else tree
-
-
-class _Classes:
-    """The rows of each living class, read-only and in their own order, for a user's function."""
-
-    def __init__(self, table: Numbers, function: ClassDistance) -> None:
-        self._table, self._function = table, function
-        self._members: dict[int, list[int]] = {}
-        self._rows: dict[int, Floats] = {}
-        self._next_node = 0
-        for leaf in range(len(table.values)):
-            self._add([leaf])
-
-    def _add(self, members: list[int]) -> int:
-        node = self._next_node
-        self._members[node], self._rows[node] = members, self._table.values[members]
-        self._rows[node].setflags(write=False)
-        self._next_node += 1
-        return node
-
-    def measure(self, node: int, others: list[int]) -> Floats:
-        distances = np.empty(len(others))
-        for at, other in enumerate(others):
-            distances[at] = value = self._function(self._rows[node], self._rows[other])
-            if not -self._table.noise <= distances[at] < math.inf:
-                a, b = (self._table.row(self._members[each][0]) for each in (node, other))
-                raise ValueError(
-                    f"the method gave {value} for the classes of {a} and {b}: "
-                    "a distance must be finite and not negative"
-                )
-        return np.maximum(distances, 0)
-
-    def join(self, a: int, b: int, others: list[int]) -> Floats:
-        del self._rows[a], self._rows[b]
-        return self.measure(self._add(sorted(self._members.pop(a) + self._members.pop(b))), others)
 
 
 def _ordered(tree: Floats, distances: Floats) -> Floats:
@@ -176,4 +141,5 @@ def _ordered(tree: Floats, distances: Floats) -> Floats:
         raise ImportError("optimal_ordering=True needs SciPy: pip install scipy") from error
     if distances.ndim == 2:
         distances = condensed_form(distances)
-    return hierarchy.optimal_leaf_ordering(tree, distances)
+    in_range = np.ldexp(distances, -math.frexp(distances.max())[1])  # SciPy sums them as float32
+    return hierarchy.optimal_leaf_ordering(tree, in_range)

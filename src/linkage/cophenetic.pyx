@@ -30,7 +30,7 @@ cdef class Meetings(Job):
     def __init__(self, const int32_t[:, ::1] children, call):
         cdef Py_ssize_t node, row, n = children.shape[0] + 1
         self.n, self.arena, self.team = n, Arena(), Team(call, 0.4 * n * n)
-        self.tasks = min(MOST_TASKS, (n + LEAST_STRIP - 1) // LEAST_STRIP)
+        self.tasks = min(MOST_TASKS, (n + LEAST_STRIP - 2) // LEAST_STRIP)
         self.place = <int32_t*>self.arena.zeros(2 * n, sizeof(int32_t))
         self.leaf_at = <int32_t*>self.arena.take(n, sizeof(int32_t))
         self.between = <int32_t*>self.arena.take(n, sizeof(int32_t))

@@ -6,7 +6,8 @@ pair in its charge, stays a lower bound when the partner is merged away, and nee
 if it comes to the head of the queue. No rule is assumed, so inversions are handled too.
 
 This is Müllner's generic algorithm (2011), with pairs assigned by age: a growing
-class that is everyone's nearest then costs one search for each merge, not n.
+class that is everyone's nearest then costs one search for each merge, not n. Contrived costs can
+still take n² searches, so a caller that has another way may set a limit.
 """
 
 import numpy as np

@@ -11,7 +11,7 @@ cdef enum:
 cdef class Relay(Job):
     cdef Team team
     cdef int runners
-    cdef char[64] before  # what the helpers keep reading has cache lines of its own
+    cdef char[64] before  # padding: the words that helpers keep reading share no line with others
     cdef int64_t unclaimed, unfinished, over
     cdef Py_ssize_t length, parts
     cdef char[64] after
