@@ -12,7 +12,7 @@ ctypedef enum Side:
 
 ctypedef struct CodedLeaf:
     Py_ssize_t slot  # of its first point
-    const double* anchor
+    Py_ssize_t anchor
     double spread  # the mean squared distance to its centre
     double radius  # the greatest distance to its anchor
 
@@ -30,6 +30,9 @@ cdef class Filter:
     cdef double product_error, sum_error
     cdef CodedLeaf* coded  # by node
     cdef double* centres  # by leaf
+    cdef const double** anchors
+    cdef Py_ssize_t anchor_count
+    cdef double* to_anchors  # squared, by anchor and then by position; NULL if too many
     cdef int32_t* codes
     cdef double* unit  # by slot, as is the next
     cdef double* square  # of the distance to the anchor
@@ -38,7 +41,7 @@ cdef class Filter:
     cdef void choose_anchors(self) noexcept
     cdef double prepare(self, int rows, int columns, Side side, Bases* bases) noexcept nogil
     cdef double fill_bases(
-        self, int node, const double* other_anchor, double apart, Side side, double* bases
+        self, int node, Py_ssize_t other_anchor, double apart, Side side, double* bases
     ) noexcept nogil
 
     cdef inline Factors factors(self, int leaf, const double* bases) noexcept nogil:

@@ -25,10 +25,11 @@ from fuzzyext._core.threads cimport Job
 
 cdef double LENGTH = 32000
 cdef double LEAST_SQUARE = 1e-280  # shorter vectors count as this long, which covers underflow
-cdef double ANCHOR_BLUR = 0.003  # the error that sharing an anchor may add, as a share of a spread
+cdef double ANCHOR_BLUR = 0.01  # the error that sharing an anchor may add, as a share of a spread
 
 cdef enum:
-    RECENT_ANCHORS = 16
+    RECENT_ANCHORS = 32
+    MOST_TABULATED = 128  # anchors whose distances to all points are kept, memory allowing
 
 
 cdef inline Py_ssize_t padded(Py_ssize_t count) noexcept nogil:
@@ -63,24 +64,33 @@ cdef class Encoding(Job):
     cdef Filter filter
 
     cdef int run(self, Py_ssize_t leaf, int worker) except -1 nogil:
-        cdef Py_ssize_t i, slot, features = self.filter.tree.features
+        cdef Py_ssize_t i, k, slot, features = self.filter.tree.features
         cdef int number = self.filter.tree.leaves[leaf]
         cdef Node node = self.filter.tree.nodes[number]
         cdef CodedLeaf* coded = self.filter.coded + number
         cdef const double* row
+        cdef const double* anchor = self.filter.anchors[coded.anchor]
         cdef double square, length
         coded.radius = 0
         for i in range(padded(node.stop - node.start)):
             row, slot = self.filter.tree.row(min(node.start + i, node.stop - 1)), coded.slot + i
-            square = kernels().search.rough_square(row, coded.anchor, features)
+            square = kernels().search.rough_square(row, anchor, features)
             length = sqrt(max(square, LEAST_SQUARE))
             self.filter.square[slot] = square
             self.filter.unit[slot] = length * sqrt(2.0) / LENGTH
             coded.radius = max(coded.radius, length)
             kernels().search.encode(
-                row, coded.anchor, LENGTH / length, features,
+                row, anchor, LENGTH / length, features,
                 self.filter.codes + (slot - i % CODE_PANEL) * self.filter.words + i % CODE_PANEL,
             )
+        if self.filter.to_anchors:
+            for i in range(node.start, node.stop):
+                for k in range(self.filter.anchor_count):
+                    self.filter.to_anchors[k * self.filter.tree.count + i] = (
+                        kernels().search.rough_square(
+                            self.filter.tree.row(i), self.filter.anchors[k], features
+                        )
+                    )
         return 0
 
 
@@ -106,27 +116,27 @@ cdef class Filter:
         cdef Encoding encoding = Encoding()
         centring.filter = encoding.filter = self
         team.map(centring, tree.leaf_count)
+        self.anchors = <const double**>self.arena.take(tree.leaf_count, sizeof(double*))
         self.choose_anchors()
+        if 1 < self.anchor_count <= min(4 + tree.features // 4, MOST_TABULATED):
+            self.to_anchors = <double*>self.arena.take(self.anchor_count * tree.count, sizeof(double))
         return team.map(encoding, tree.leaf_count)
 
     cdef void choose_anchors(self) noexcept:
         """Each leaf takes the nearest recent anchor if that is near enough, else its own centre."""
-        cdef const double* recent[RECENT_ANCHORS]
         cdef const double* centre
         cdef CodedLeaf* coded
-        cdef Py_ssize_t leaf, k, count = 0
+        cdef Py_ssize_t leaf, k
         cdef double square, allowed
         for leaf in range(self.tree.leaf_count):
-            coded = self.coded + self.tree.leaves[leaf]
-            centre = coded.anchor = self.centres + leaf * self.tree.features
+            coded, centre = self.coded + self.tree.leaves[leaf], self.centres + leaf * self.tree.features
+            coded.anchor, self.anchors[self.anchor_count] = self.anchor_count, centre
             allowed = coded.spread * max(ANCHOR_BLUR / self.product_error, 1)
-            for k in range(min(count, RECENT_ANCHORS)):
-                square = kernels().search.rough_square(centre, recent[k], self.tree.features)
+            for k in range(max(self.anchor_count - RECENT_ANCHORS, 0), self.anchor_count):
+                square = kernels().search.rough_square(centre, self.anchors[k], self.tree.features)
                 if square < allowed:
-                    coded.anchor, allowed = recent[k], square
-            if coded.anchor == centre:
-                recent[count % RECENT_ANCHORS] = centre
-                count += 1
+                    coded.anchor, allowed = k, square
+            self.anchor_count += coded.anchor == self.anchor_count
 
     cdef double prepare(self, int rows, int columns, Side side, Bases* bases) noexcept nogil:
         """Fills the bases of two leaves, and returns one bound for all of their pairs."""
@@ -134,7 +144,9 @@ cdef class Filter:
         cdef const CodedLeaf* b = self.coded + columns
         cdef double apart = 0
         if a.anchor != b.anchor:
-            apart = kernels().search.rough_square(a.anchor, b.anchor, self.tree.features)
+            apart = kernels().search.rough_square(
+                self.anchors[a.anchor], self.anchors[b.anchor], self.tree.features
+            )
         return (
             self.fill_bases(rows, b.anchor, apart, side, bases.rows)
             + self.fill_bases(columns, a.anchor, apart, side, bases.columns)
@@ -142,7 +154,7 @@ cdef class Filter:
         )
 
     cdef double fill_bases(
-        self, int node, const double* other_anchor, double apart, Side side, double* bases
+        self, int node, Py_ssize_t other_anchor, double apart, Side side, double* bases
     ) noexcept nogil:
         """Returns the most extreme base on that side."""
         cdef const double* own = self.square + self.coded[node].slot
@@ -151,11 +163,13 @@ cdef class Filter:
         cdef const double* across = own
         cdef double sign = <int>side, extreme = -INFINITY
         cdef double product_error = self.product_error, sum_error = self.sum_error
-        if other_anchor != self.coded[node].anchor:
+        if other_anchor != self.coded[node].anchor and self.to_anchors:
+            across = self.to_anchors + other_anchor * self.tree.count + start
+        elif other_anchor != self.coded[node].anchor:
             across = bases
             for i in range(count):
                 bases[i] = kernels().search.rough_square(
-                    self.tree.row(start + i), other_anchor, self.tree.features
+                    self.tree.row(start + i), self.anchors[other_anchor], self.tree.features
                 )
         for i in range(count):
             bases[i] = across[i] - 0.5 * apart + sign * (

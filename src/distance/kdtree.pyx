@@ -1,10 +1,11 @@
 """A kd-tree, built in parallel. Its shape depends on the rows alone.
 
-A range is split at the mean of its widest feature, both judged from a sample. Unlike a median,
-the mean falls in the gap between clusters and cuts long tails off early.
+A range is split across its widest feature, judged from a sample: in a clear gap, so that clusters
+stay whole, or else at the mean, which unlike the median cuts long tails off early.
 """
 
 cimport cython
+from libc.math cimport sqrt
 from libc.string cimport memcpy
 
 from fuzzyext._core.threads cimport Job
@@ -12,6 +13,9 @@ from fuzzyext._core.threads cimport Job
 cdef enum:
     SAMPLE = 32
     LOPSIDED = 32
+    CROWDED = 6
+    SHORTEST_TAIL = 8
+    FEW_FEATURES = 6
     LEAVES_PER_TASK = 64
 
 # A range to split, and where to write the position of its split, or 0 if it stays a leaf.
@@ -55,6 +59,8 @@ cdef class Splitting(Job):
         cdef int split = 0
         if whole.stop - whole.start > self.leaf_size:
             split = whole.start + self.split(whole.start, whole.stop - whole.start)
+        elif whole.stop - whole.start > SHORTEST_TAIL and self.tree.features <= FEW_FEATURES:
+            split = self.cut_tail(whole.start, whole.stop - whole.start)
         self.record(whole, split, halves)
         return split != 0
 
@@ -65,6 +71,23 @@ cdef class Splitting(Job):
             halves[1] = Range(split, whole.stop, self.splits + 2 * split + 1)
         else:
             halves[0], halves[1] = Range(0, 0, NULL), Range(0, 0, NULL)
+
+    cdef int cut_tail(self, int start, int count) noexcept nogil:
+        """Splits a leaf whose points crowd at one end of its box. Returns the split, or 0."""
+        cdef Py_ssize_t i, k, widest = 0
+        cdef double value, low, high, total, width = 0, mean = 0, margin = 0
+        for k in range(self.tree.features):
+            low = high = total = self.tree.row(start)[k]
+            for i in range(start + 1, start + count):
+                value = self.tree.row(i)[k]
+                low, high, total = min(low, value), max(high, value), total + value
+            if high - low > width:
+                widest, width, mean = k, high - low, total / count
+                margin = min(mean - low, high - mean)
+        if not margin < width / CROWDED:
+            return 0
+        cdef int left = self.partition(start, count, widest, mean)
+        return start + left if 0 < left < count else 0
 
     cdef int split(self, int start, int count) noexcept nogil:
         """Reorders the range, and returns the size of its left part."""
@@ -83,9 +106,17 @@ cdef class Splitting(Job):
             spread = squares * size - total * total
             if spread > widest_spread:
                 widest, widest_spread, pivot = k, spread, sample[0][k] + total / size
+        cdef double values[SAMPLE]
+        if count >= 4 * SAMPLE:
+            sort_sample(sample, size, widest, values)
+            pivot = gap_or(pivot, values, size, sqrt(widest_spread) / size)
         cdef int left = self.partition(start, count, widest, pivot)
         if min(left, count - left) <= count // LOPSIDED:
-            left = self.partition(start, count, widest, median(sample, size, widest))
+            sort_sample(sample, size, widest, values)
+            s = size // 2
+            while s < size - 1 and values[s] == values[0]:
+                s += 1
+            left = self.partition(start, count, widest, values[s])
         return left if min(left, count - left) > count // LOPSIDED else count // 2
 
     cdef int partition(self, int start, int count, Py_ssize_t feature, double pivot) noexcept nogil:
@@ -103,17 +134,29 @@ cdef class Splitting(Job):
         return <int>left
 
 
-cdef double median(const double** sample, Py_ssize_t size, Py_ssize_t feature) noexcept nogil:
-    """The least sampled value that has at least half of the sample below it, or the greatest."""
-    cdef Py_ssize_t s, t, below, best_below = -1
-    cdef double best = 0
+cdef void sort_sample(
+    const double** sample, Py_ssize_t size, Py_ssize_t feature, double* out
+) noexcept nogil:
+    cdef Py_ssize_t s, t
+    cdef double value, lesser
     for s in range(size):
-        below = 0
-        for t in range(size):
-            below += sample[t][feature] < sample[s][feature]
-        if below > best_below if best_below < size // 2 else size // 2 <= below < best_below:
-            best, best_below = sample[s][feature], below
-    return best
+        value = sample[s][feature]
+        for t in range(s):
+            lesser = min(out[t], value)
+            value = max(out[t], value)
+            out[t] = lesser
+        out[s] = value
+
+
+cdef double gap_or(double mean, const double* values, Py_ssize_t size, double deviation) noexcept nogil:
+    """The middle of a gap that is too wide for chance, if the sample has one."""
+    cdef Py_ssize_t s
+    cdef double score, best = 0.6 * deviation * size * size / 4, pivot = mean
+    for s in range(1, size):
+        score = (values[s] - values[s - 1]) * s * (size - s)
+        if score > best:
+            best, pivot = score, (values[s] + values[s - 1]) / 2
+    return pivot
 
 
 cdef int split_all(Splitting job, Arena arena, int border) except -1:

@@ -25,7 +25,7 @@ cdef double SLACK = 1 + 1e-12  # covers the roundings between a weight and a raw
 
 cdef enum:
     HUB_CANDIDATES = 4
-    CROWD = 6  # pairs for each row, from which tighter limits are worth finding
+    CROWD = 12  # pairs for each row, from which tighter limits are worth finding
 
 # Levels and scales are kept so that their product is a raw distance: squared, under a root.
 ctypedef struct Summary:
