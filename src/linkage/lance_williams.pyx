@@ -18,6 +18,7 @@ from fuzzyext._core.vector cimport prefetch
 
 cdef enum:
     AHEAD = 128  # how many classes ahead a pass asks for memory
+    CACHED = 400  # with fewer, asking costs more than it saves
     PART = 400  # the fewest classes worth handing to another thread
     PATIENCE = 4  # searches for each class; most data needs one or two
 
@@ -158,8 +159,9 @@ cdef class Updated(Stored):
         cdef Py_ssize_t k, large = self.large, small = self.small
         cdef Union joined = self.joined
         cdef Nearest best = Nearest(INFINITY, -1)
-        for k in range(start - AHEAD, stop):
-            if k + AHEAD < stop:
+        cdef Py_ssize_t ahead = AHEAD if self.count > CACHED else 0
+        for k in range(start - ahead, stop):
+            if ahead and k + AHEAD < stop:
                 prefetch(entry(living, large, k + AHEAD))
                 prefetch(entry(living, small, k + AHEAD))
             if k >= start and k != large and k != small:
