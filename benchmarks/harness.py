@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 import numpy as np
 
@@ -43,9 +44,14 @@ def best_time(call: Callable[[], object]) -> float:
 
 def duration(seconds: float) -> str:
     for unit, size in (("s", 1), ("ms", 1e-3)):
-        if seconds >= size:
+        if seconds >= 0.9995 * size:
             return f"{seconds / size:.3g} {unit}"
     return f"{seconds * 1e6:.3g} µs"
+
+
+@lru_cache(maxsize=2)  # a peer that several cases share is timed once
+def _peer_time(call: Callable[[], object]) -> float:
+    return best_time(call)
 
 
 def report(case: Case) -> str:
@@ -53,7 +59,7 @@ def report(case: Case) -> str:
     ours = best_time(case.ours)
     if not case.peers:
         return f"| {case.name} | {duration(ours)} | | | | |"
-    theirs, peer = min((best_time(call), name) for name, call in case.peers.items())
+    theirs, peer = min((_peer_time(call), name) for name, call in case.peers.items())
     ratio = theirs / ours
     goal = "" if case.goal is None else f"{case.goal:.2g}" + " (missed)" * (ratio < case.goal)
     return (

@@ -29,6 +29,12 @@ def as_divisors(maxima: Floats) -> Floats:
     return maxima if maxima[maxima.argmin()] > 0 else np.where(maxima > 0, maxima, 1.0)
 
 
+def tightened(parts: list[Links], size: int, rule: Rule, call: Call) -> tuple[Forest, Links]:
+    """The lightest forest of these links, and those that it does not make redundant."""
+    forest = Forest(joined(parts), size, call)
+    return forest, reduced(parts if rule == Rule.MUTUAL else [], forest, call)
+
+
 def sufficient_links(
     index: Index, weights: Weights, forest: Forest, call: Call, *, serial: bool = False
 ) -> list[Links]:
@@ -41,8 +47,7 @@ def sufficient_links(
     found, searched = search_band(index, weights, forest, None, room, serial)
     parts = [forest.links, found]
     while searched is not None:
-        forest = Forest(joined(parts), forest.size, call)
-        kept = reduced(parts if weights.rule == Rule.MUTUAL else [], forest, call)
+        forest, kept = tightened(parts, forest.size, weights.rule, call)
         found, searched = search_band(
             index, weights, forest, searched, max(room, len(kept)), serial
         )

@@ -7,9 +7,8 @@ from fuzzyext._compiled.passes import sufficient_links
 from fuzzyext._core.forest import Forest
 from fuzzyext._core.index import Index
 from fuzzyext._core.links import Links, Rule, by_row, joined
+from fuzzyext._core.row_boruvka import spanning_links
 from fuzzyext._core.seeds import seed_links
-from fuzzyext._core.table_search import TableSearch
-from fuzzyext._core.tables import Condensed, Square
 from fuzzyext._core.weights import Weights
 from fuzzyext._points import Points
 from fuzzyext._shapes import objects_in
@@ -40,5 +39,4 @@ def tree_of_points(points: Points, call: Call) -> Edges:
 
 def tree_of_distances(distances: Floats, call: Call) -> Edges:
     n = objects_in(distances)
-    table = Square(distances, True) if distances.ndim == 2 else Condensed(distances, n)
-    return _edges(TableSearch(table, None, 1, call).spanning_tree(Rule.RECIPROCAL, 1), n, call)
+    return _edges(spanning_links(distances, n, call), n, call)

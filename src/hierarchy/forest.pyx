@@ -3,6 +3,8 @@
 import numpy as np
 
 cimport cython
+from cpython.bytes cimport PyBytes_FromStringAndSize
+from libc.string cimport memcpy
 
 from fuzzyext._core.links cimport Link
 from fuzzyext._core.sets cimport root_of, separate, unite
@@ -51,6 +53,30 @@ cdef class Forest:
                 if sets[k] < 0:
                     self.members[k] = Member(INFINITY, <int>k, 0)
         links.count = kept
+
+    def __reduce__(self):
+        return restored, (self.links, PyBytes_FromStringAndSize(
+            <const char*>self.members, self.size * sizeof(Member)
+        ))
+
+    def __sizeof__(self):
+        return self.size * sizeof(Member) + self.links.__sizeof__()
+
+    def level_of(self, points):
+        """The weight from which these points all share a class."""
+        cdef int point, first = points[0]
+        cdef double level = 0
+        for point in points:
+            level = max(level, self.height(first, point))
+        return level
+
+
+def restored(Links links, bytes members):
+    cdef Forest forest = Forest.__new__(Forest)
+    forest.arena, forest.links, forest.size = Arena(), links, len(members) // sizeof(Member)
+    forest.members = <Member*>forest.arena.take(forest.size, sizeof(Member))
+    memcpy(forest.members, <const char*>members, len(members))
+    return forest
 
 
 def merge_list(Links links, Py_ssize_t size, double top, call):

@@ -45,7 +45,7 @@ cdef class Seeding(Job):
     cdef Index index
     cdef Weights weights
     cdef Batch* batches
-    cdef void** parts  # each task's Links, by position and not yet named
+    cdef void** parts  # each task's Links
     cdef const double* islands  # each point's component so far; NULL in the first round
 
     cdef int run(self, Py_ssize_t task, int worker) except -1 nogil:
@@ -212,7 +212,7 @@ cdef list connect_islands(Seeding job, list parts, Arena arena):
 
 
 def seed_links(Index index, Weights weights):
-    """With two sets of points, the links only join each point to the other set."""
+    """Links between positions. With two sets of points, they only join each point to the other set."""
     cdef Arena arena = Arena()
     cdef Seeding job = Seeding()
     cdef Py_ssize_t k, points = min(index.group * index.desks[0].tile.stride, index.tree.count)
@@ -231,7 +231,4 @@ def seed_links(Index index, Weights weights):
     cdef list parts = job.round(arena, 0.8)
     if not index.border:
         parts += connect_islands(job, parts, arena)
-    cdef Links links = joined(parts)
-    for k in range(links.count if weights.renames else 0):
-        links.items[k] = weights.named(links.items[k])
-    return links
+    return joined(parts)

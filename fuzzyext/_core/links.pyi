@@ -1,0 +1,23 @@
+from collections.abc import Sequence
+from enum import IntEnum
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fuzzyext._core.index import Index
+
+LINK: np.dtype[np.void]
+
+class Rule(IntEnum):
+    MUTUAL = 0
+    RECIPROCAL = 1
+    UNILATERAL = 2
+
+class Links:
+    def __len__(self) -> int: ...
+    def to_array(self) -> NDArray[Any]: ...
+
+def from_array(array: NDArray[Any]) -> Links: ...
+def joined(parts: Sequence[Links]) -> Links: ...
+def by_row(links: Links, index: Index) -> Links: ...

@@ -1,0 +1,61 @@
+"""`cluster` on a Dask array or DataFrame: the same hierarchy, with no process holding all of X."""
+
+from typing import Any
+
+from fuzzyext import _backend, clustering
+from fuzzyext._call import Call
+from fuzzyext._extras import needs_extra
+from fuzzyext._input.options import choice
+from fuzzyext._levels import check_decimals, read_levels
+from fuzzyext._metrics import is_precomputed, named_metric
+from fuzzyext._types import Method, Progress, Scale
+from fuzzyext.hierarchy import Hierarchy
+
+with needs_extra("dask"):
+    from fuzzyext.dask._blocks import Blocks, Source
+
+__all__ = ["cluster"]
+
+
+def cluster(
+    X: Any,
+    *,
+    metric: str | None = None,
+    method: Method = "mutual",
+    scale: Scale | None = None,
+    decimals: int | None = 12,
+    p: float | None = None,
+    n_jobs: int | None = None,
+    progress: Progress = None,
+) -> Hierarchy:
+    """`fuzzyext.cluster` for a Dask array or DataFrame with any chunking.
+
+    It runs on the current `distributed` client, or else on Dask's default scheduler with `n_jobs`
+    threads. X is computed several times, so store or persist one that is costly to make.
+    """
+    method, decimals = choice("method", method, clustering.METHODS), check_decimals(decimals)
+    if callable(metric) or is_precomputed(metric):
+        raise ValueError(
+            "fuzzyext.dask.cluster takes the built-in metrics only; "
+            "for a function or for precomputed distances, call fuzzyext.cluster"
+        )
+    named = named_metric(metric, p)
+    if _backend.backend() == "python":  # it needs the n x n matrix, which dwarfs X
+        whole = X.compute() if hasattr(X, "compute") else X
+        return clustering.cluster(
+            whole,
+            metric=metric,
+            method=method,
+            scale=scale,
+            decimals=decimals,
+            p=p,
+            progress=progress,
+        )
+    from fuzzyext.dask._passes import merges_of
+
+    with Call(n_jobs, progress) as call:
+        source = Source(X, call)
+        if metric is None:
+            source.refuse_square_look_alike()
+        merges = merges_of(Blocks(source, named, scale), method, call)
+        return Hierarchy(read_levels(merges, decimals), source.names)

@@ -1,0 +1,87 @@
+"""What a worker does with one pair of blocks: the local passes, on one thread.
+
+Links are numbered by the rows of the whole array.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from fuzzyext._call import Call
+from fuzzyext._compiled.passes import sufficient_links
+from fuzzyext._core.band import reduced
+from fuzzyext._core.farthest import farthest
+from fuzzyext._core.forest import Forest
+from fuzzyext._core.index import Index
+from fuzzyext._core.links import Links, Rule, by_row, from_array, joined
+from fuzzyext._core.seeds import seed_links
+from fuzzyext._core.weights import Weights
+from fuzzyext._points import Points
+from fuzzyext._types import Floats, Indices
+
+Maxima = dict[int, Floats]  # by a block's first row
+
+
+class Block(NamedTuple):
+    points: Points
+    first_row: int
+    divisors: Floats
+
+
+def _index(blocks: list[Block]) -> Index:
+    """Of one block with itself, or of two with each other."""
+    first = blocks[0].points
+    if len(blocks) == 1:
+        return Index(first, Call(1))
+    both = first._replace(rows=np.concatenate([block.points.rows for block in blocks]))
+    return Index(both, Call(1), len(first.rows))
+
+
+def _row_numbers(blocks: list[Block]) -> Indices:
+    return np.concatenate(
+        [np.arange(len(b.points.rows), dtype=np.int32) + np.int32(b.first_row) for b in blocks]
+    )
+
+
+def _weights(index: Index, blocks: list[Block], rule: Rule, names: Indices | None) -> Weights:
+    divisors = np.concatenate([block.divisors for block in blocks])
+    return Weights(index, rule, divisors[index.order], names)
+
+
+def row_maxima(blocks: list[Block], overall: bool) -> Maxima:
+    index = _index(blocks)
+    maxima = np.empty(len(index.twins))
+    maxima[index.order] = farthest(index, overall)
+    parts = np.split(maxima[index.twins], [len(blocks[0].points.rows)])
+    return {block.first_row: part for block, part in zip(blocks, parts, strict=False)}
+
+
+def merge_maxima(results: list[Maxima]) -> Maxima:
+    merged: Maxima = {}
+    for result in results:
+        for start, maxima in result.items():
+            merged[start] = np.maximum(merged.get(start, 0), maxima)
+    return merged
+
+
+def seed_forest(blocks: list[Block], rule: Rule) -> Links:
+    index, rows = _index(blocks), _row_numbers(blocks)
+    seeds = by_row(seed_links(index, _weights(index, blocks, rule, None)), index)
+    links = merge_forests([seeds], len(rows)).to_array()
+    links["tail"], links["head"] = rows[links["tail"]], rows[links["head"]]
+    return from_array(links)
+
+
+def merge_forests(forests: list[Links], size: int) -> Links:
+    return Forest(joined(forests), size, Call(1)).links
+
+
+def band(blocks: list[Block], rule: Rule, forest: Forest) -> Links:
+    index = _index(blocks)
+    weights = _weights(index, blocks, rule, _row_numbers(blocks)[index.order])
+    parts = sufficient_links(index, weights, forest, Call(1))
+    return merge_bands([part for part in parts if part is not forest.links], forest)
+
+
+def merge_bands(bands: list[Links], forest: Forest) -> Links:
+    return reduced(bands, forest, Call(1))
