@@ -6,10 +6,10 @@ from libc.math cimport INFINITY
 from fuzzyext._core.relation_kernels cimport (
     DEPTH, MINIMUM, PRODUCT, TILE_ROWS, UNSIGNED_MINIMUM, TNorm,
 )
-from fuzzyext._core.spare_units cimport vd_unsigned_min, vf_unsigned_min
 from fuzzyext._core.vector cimport (
     LANES, REGISTERS, prefetch, vd, vd_add, vd_load, vd_max, vd_min, vd_mul, vd_splat, vd_store,
-    vf, vf_add, vf_load, vf_max, vf_min, vf_mul, vf_splat, vf_store,
+    vd_unsigned_min, vf, vf_add, vf_load, vf_max, vf_min, vf_mul, vf_splat, vf_store,
+    vf_unsigned_min,
 )
 
 # The precision and the t-norm are chosen at compile time, by the types of null pointers.

@@ -8,10 +8,9 @@ from fuzzyext._core.metric cimport (
     ABSOLUTES, GAUSSIANS, GEOMETRIC, JACCARD, LARGEST, MINIMA, MISMATCHES, PANEL, PRODUCTS, ROOT,
     SQUARES, Metric, finished,
 )
-from fuzzyext._core.spare_units cimport vd_add_by_multiplier
 from fuzzyext._core.vector cimport (
-    LANES, vd, vd_abs, vd_add, vd_div, vd_load, vd_max, vd_min, vd_mul, vd_splat, vd_sqrt,
-    vd_store, vd_sub, vd_unequal,
+    LANES, vd, vd_abs, vd_add, vd_add_by_multiplier, vd_div, vd_load, vd_max, vd_min, vd_mul,
+    vd_splat, vd_sqrt, vd_store, vd_sub, vd_unequal,
 )
 
 include "exponential.pxi"

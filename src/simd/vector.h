@@ -123,6 +123,19 @@ typedef __m128i vi;
 #define vf_min VF(min)
 #define vf_max VF(max)
 
+/* Twins that give the same bits on other execution units. */
+#if LANES == 8
+#define vd_unsigned_min(a, b) \
+    _mm512_castsi512_pd(_mm512_min_epi64(_mm512_castpd_si512(a), _mm512_castpd_si512(b)))
+#define vf_unsigned_min(a, b) \
+    _mm512_castsi512_ps(_mm512_min_epi32(_mm512_castps_si512(a), _mm512_castps_si512(b)))
+#define vd_add_by_multiplier(a, b) _mm512_fmadd_pd(a, vd_splat(1), b)
+#else
+#define vd_unsigned_min vd_min
+#define vf_unsigned_min vf_min
+#define vd_add_by_multiplier vd_add
+#endif
+
 #ifdef _MSC_VER
 #include <intrin.h>
 #define prefetch(p) ((void)(p))

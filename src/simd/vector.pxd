@@ -47,5 +47,10 @@ cdef extern from "vector.h" nogil:
     vd vi_low(vi a)  # the first half of the lanes, as doubles
     vd vi_high(vi a)
 
+    # Twins on other execution units: a kernel that mixes both kinds keeps more of the CPU busy.
+    vd vd_unsigned_min(vd a, vd b)  # no lane of `a` has its sign bit set, so the bits compare alike
+    vf vf_unsigned_min(vf a, vf b)
+    vd vd_add_by_multiplier(vd a, vd b)  # a * 1 + b: the product is exact, so fusing is harmless
+
     int lowest_bit(uint64_t bits)
     void prefetch(const void* address)
