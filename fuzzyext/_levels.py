@@ -17,14 +17,16 @@ def check_decimals(decimals: object) -> int | None:
 def read_levels(merges: Merges, decimals: int | None) -> Merges:
     """Rounds the values, makes them distinct and ends them with 1. Reuses the merges' arrays."""
     levels = np.empty(len(merges.values) + 1)
-    levels[-1] = 1
-    np.minimum(merges.values, 1, out=levels[:-1])
+    levels[:-1], levels[-1] = merges.values, 1
+    if len(levels) > 1 and levels.item(-2) > 1:  # rounding noise in a relation
+        np.minimum(levels, 1, out=levels)
     if decimals is not None:
-        fractional = levels[levels.searchsorted(_WHOLE) :] if levels[0] < _WHOLE else levels
+        fractional = levels[levels.searchsorted(_WHOLE) :] if levels.item(0) < _WHOLE else levels
         fractional.round(decimals, out=fractional)
-    levels += 0.0  # -0 becomes 0
+    if levels.item(0) <= 0:
+        levels += 0.0  # -0 becomes 0
     repeated = levels[1:] == levels[:-1]
-    if repeated.any():
+    if np.count_nonzero(repeated):
         is_new = np.append(True, ~repeated)
         new_rank = is_new.cumsum(dtype=np.int32) - np.int32(1)
         _backend.active.cuts.coarsen(merges.parent, merges.rank, new_rank)

@@ -43,17 +43,21 @@ class Metric(NamedTuple):
         return _RECIPES[self.name][2] > 0
 
 
+_NAMED = {name: Metric(name) for name in _RECIPES}
+_NAMED |= {alias: Metric(name) for alias, name in _ALIASES.items()}
+
+
 def is_precomputed(metric: object) -> bool:
     return isinstance(metric, str) and metric.lower() == "precomputed"
 
 
 def named_metric(metric: object, p: float | None = None) -> Metric:
     """A built-in metric; None is Euclidean. `p` is Minkowski's power."""
-    name = "euclidean" if metric is None else choice("metric", metric, [*_RECIPES, *_ALIASES])
+    name = "euclidean" if metric is None else choice("metric", metric, _NAMED)
     if name != "minkowski":
         if p is not None:
             raise ValueError(f"p applies to metric='minkowski' only; the metric is {name!r}")
-        return Metric(_ALIASES.get(name, name))
+        return _NAMED[name]
     if p is None:
         return Metric("euclidean")
     if not isinstance(p, Real) or not p >= _LEAST_POWER:
@@ -81,9 +85,11 @@ def safe_units(low: Floats, high: Floats) -> Units | None:
 
 
 def _units_for(tables: tuple[Numbers, ...], magnitude: float) -> Units | None:
-    first, last = tables[0].values[0], tables[-1].values[-1]
-    if magnitude < _HUGE and any(abs(a - b) > 2 * _TINY for a, b in zip(first, last, strict=True)):
-        return None  # the usual case, known without a pass over the columns
+    first, last = tables[0].values, tables[-1].values
+    if magnitude < _HUGE:
+        for column in range(first.shape[1]):
+            if abs(first.item(0, column) - last.item(-1, column)) > 2 * _TINY:
+                return None  # the usual case, known without a pass over the columns
     low = np.min([table.values.min(axis=0) for table in tables], axis=0)
     return safe_units(low, np.max([table.values.max(axis=0) for table in tables], axis=0))
 
@@ -91,7 +97,7 @@ def _units_for(tables: tuple[Numbers, ...], magnitude: float) -> Units | None:
 def directions(table: Numbers, centred: bool, call: Call) -> Floats:
     """Finite rows at unit length, after centring each if asked."""
     rows, out = table.values, np.empty(table.values.shape)
-    if centred and max(map(abs, table.extremes())) > _HUGE:
+    if centred and max(map(abs, table.extremes(call))) > _HUGE:
         rows = np.ldexp(rows, -np.frexp(np.abs(rows).max(axis=1, keepdims=True))[1])
     _backend.active.distance.directions(rows, centred, out, call)
     undefined = np.flatnonzero(np.isnan(out[:, 0]))
@@ -117,7 +123,10 @@ def as_points(table: Numbers, metric: Metric, units: Units | None, call: Call) -
 
 def prepare(metric: Metric, call: Call, *tables: Numbers) -> list[Points]:
     """Checks that the tables are finite, and readies them for distances within and between them."""
-    magnitude = max(abs(extreme) for table in tables for extreme in table.extremes())
+    magnitude = 0.0
+    for table in tables:
+        low, high = table.extremes(call)
+        magnitude = max(magnitude, -low, high)
     units = _units_for(tables, magnitude) if metric.has_units else None
     return [as_points(table, metric, units, call) for table in tables]
 

@@ -60,9 +60,8 @@ def cluster(
             if callable(metric):
                 merges = build.of_function(measurer(metric, table), len(table.values), method, call)
             else:
-                merges = build.of_points(
-                    *prepare(named_metric(metric, p), call, table), method, call
-                )
+                (points,) = prepare(named_metric(metric, p), call, table)
+                merges = build.of_points(points, method, call)
         return Hierarchy(read_levels(merges, decimals), table.row_names)
 
 
@@ -90,7 +89,7 @@ def cluster_relation(
         if is_sparse(R):
             merges, names = build.of_arcs(*_arcs(R, method), method != "mutual", call), None
         else:
-            matrix = matrices.relation(R)
+            matrix = matrices.relation(R, "R", call)
             merges, names = build.of_relation(matrix.values, method, call), matrix.row_names
         return Hierarchy(read_levels(merges, decimals), names)
 

@@ -83,11 +83,14 @@ def _fill_by_function(
         call.report(i / len(out))
 
 
+def _has_tiny_values(points: Points) -> bool:
+    exponents = np.frexp(points.rows)[1]
+    return bool(points.exponent) or exponents.item(exponents.argmin()) < _UNDERFLOW_EXPONENT
+
+
 def _underflowed(distances: Floats, points: list[Points]) -> list[tuple[int, Integers]]:
     """The pairs so close, beside the rest of the data, that their squares may have vanished."""
-    if points[0].finish != Finish.ROOT:
-        return []
-    if not any(p.exponent or np.frexp(p.rows)[1].min() < _UNDERFLOW_EXPONENT for p in points):
+    if points[0].finish != Finish.ROOT or not any(map(_has_tiny_values, points)):
         return []
     return [(i, np.flatnonzero(row < _UNDERFLOW)) for i, row in enumerate(distances)]
 

@@ -9,18 +9,23 @@ from typing import Any, NamedTuple, NoReturn
 import numpy as np
 from numpy.typing import NDArray
 
+from fuzzyext import _backend
+from fuzzyext._call import Call
 from fuzzyext._machine import allocate
 from fuzzyext._shapes import objects_in, pair_at
 from fuzzyext._types import Reals
 
-_BLOCK = 1 << 16  # entries that stay in cache between two passes; Ctrl-C is seen between blocks
+_BLOCK = 1 << 18  # entries at a time, so that Ctrl-C is seen and temporaries stay small
+_SERIAL = Call(1)
+_FLOAT64 = np.dtype(np.float64)
+_SINGLE_NOISE, _DOUBLE_NOISE = 1e-5, 1e-10
 
 
 class Numbers(NamedTuple):
     """An argument's values, with all that an error message or a result needs to name them."""
 
     name: str
-    values: Reals  # C-contiguous, in native byte order
+    values: NDArray[Any]  # float64 unless float32 was asked for; C-contiguous, native byte order
     noise: float  # the relative error that rounding may have left in the caller's own type
     row_names: NDArray[Any] | None = None
     column_names: list[Any] | None = None
@@ -50,18 +55,17 @@ class Numbers(NamedTuple):
         value = "NaN (a missing value)" if np.isnan(flat[index]) else flat[index]
         raise ValueError(f"{self.name} has {value} at {self.cell(index)}: {cause}")
 
-    def extremes(self, *, infinite: bool = False) -> tuple[float, float]:
+    def extremes(self, call: Call = _SERIAL, *, infinite: bool = False) -> tuple[float, float]:
         """The least and greatest value. Refuses NaN, and infinity unless it is allowed."""
-        flat = self.values.reshape(-1)
-        low, high = math.inf, -math.inf
-        for start in range(0, flat.size, _BLOCK):
-            block = flat[start : start + _BLOCK]
-            least, greatest = float(np.minimum.reduce(block)), float(np.maximum.reduce(block))
-            if infinite and math.isnan(least):
-                self.refuse(np.isnan, "every value must be a number")
-            if not infinite and not (math.isfinite(least) and math.isfinite(greatest)):
-                self.refuse(lambda v: ~np.isfinite(v), "values must be finite, not NaN or infinity")
-            low, high = min(low, least), max(high, greatest)
+        values = self.values
+        if not values.size:
+            return math.inf, -math.inf
+        matrix = values if values.ndim == 2 else values.reshape(1, -1)
+        low, high = _backend.active.distance.extremes(matrix, call)
+        if not infinite and not -math.inf < low <= high < math.inf:
+            self.refuse(lambda v: ~np.isfinite(v), "values must be finite, not NaN or infinity")
+        if math.isnan(low):
+            self.refuse(np.isnan, "every value must be a number")
         return low, high
 
 
@@ -84,12 +88,14 @@ def _frame_names(data: Any) -> tuple[NDArray[Any] | None, list[Any] | None]:
 def _from_objects(cells: Numbers) -> Reals:
     """Converts cell by cell, so that the first one that is no number can be named."""
     values = np.empty(cells.values.size)
-    cell: Any
     for index, cell in enumerate(cells.values.flat):
-        if isinstance(cell, float | int | Real | Decimal | np.bool_):
-            values[index] = (
-                cell if abs(cell) <= np.finfo(np.float64).max.item() else cell * math.inf
-            )
+        if isinstance(cell, (float, int, Real, Decimal, np.bool_)):
+            try:
+                values[index] = float(cell)
+            except OverflowError:
+                raise ValueError(
+                    f"{cells.name} has a number too large for float64 at {cells.cell(index)}"
+                ) from None
         elif cell is None or type(cell).__name__ == "NAType":
             values[index] = np.nan
         else:
@@ -134,12 +140,15 @@ def _as_array(data: Any, name: str) -> NDArray[Any]:
 def numbers(data: Any, name: str, *, keep_float32: bool = False, first_row: int = 0) -> Numbers:
     """Any layout and real type as float64. Checks the type of the values, not their size."""
     if type(data) is np.ndarray:
+        if data.dtype == _FLOAT64 and data.flags.c_contiguous and data.flags.aligned:
+            return Numbers(name, data, _DOUBLE_NOISE, None, None, first_row)
         array, row_names, column_names = data, None, None
     else:
         array = _as_array(data, name)
         row_names, column_names = _frame_names(data)
     single = array.dtype.kind == "f" and array.dtype.itemsize <= 4
-    cells = Numbers(name, array, 1e-5 if single else 1e-10, row_names, column_names, first_row)
+    noise = _SINGLE_NOISE if single else _DOUBLE_NOISE
+    cells = Numbers(name, array, noise, row_names, column_names, first_row)
     if hasattr(data, "_mask") and np.ma.is_masked(data):
         where = cells.cell(int(np.ma.getmaskarray(data).argmax()))
         raise ValueError(f"{name} has a masked (missing) value at {where}")

@@ -23,21 +23,20 @@ def check_count(n: int, name: str) -> None:
 def observations(data: Any, name: str = "X", first_row: int = 0) -> Numbers:
     """One object in each row. `extremes()` is still to be called."""
     if shape := getattr(data, "shape", None):
-        check_count(shape[0], name)
+        check_count(shape[0], name)  # before any copy is made
     table = numbers(data, name, first_row=first_row)
     shape = table.values.shape
-    if shape:
-        check_count(shape[0], name)
+    if len(shape) == 2 and table.values.size:
+        return table
+    if 0 in shape:
+        raise ValueError(f"{name} is empty: it has no {'columns' if shape[0] else 'rows'}")
+    fault = f"{name} must be 2-D, one object in each row; got shape {shape}"
     if len(shape) == 1:
-        raise ValueError(
-            f"{name} must be 2-D, one object in each row; got shape {shape}. Use "
-            f"{name}.reshape(-1, 1) for one feature, or metric='precomputed' for condensed distances"
+        fault += (
+            f". Use {name}.reshape(-1, 1) for one feature, "
+            "or metric='precomputed' for condensed distances"
         )
-    if len(shape) != 2:
-        raise ValueError(f"{name} must be 2-D, one object in each row; got shape {shape}")
-    if shape[1] == 0:
-        raise ValueError(f"{name} is empty: it has no columns")
-    return table
+    raise ValueError(fault)
 
 
 def square(data: Any, name: str, *, keep_float32: bool = False) -> Numbers:
@@ -73,7 +72,7 @@ def refuse_square_look_alike(table: Numbers, call: Call, for_distances: str) -> 
     values, n = table.values, len(table.values)
     if n < 3 or values.shape[1] != n:
         return
-    low, high = table.extremes()
+    low, high = table.extremes(call)
     tolerance = table.noise * max(-low, high)
     zeros = _near(values.diagonal(), 0, tolerance)
     if not (zeros or _near(values.diagonal(), 1, table.noise)):
@@ -102,15 +101,25 @@ def _refuse_diagonal(matrix: Numbers, target: float, tolerance: float, advice: s
         )
 
 
+def asymmetric_pair(matrix: Reals, tolerance: float, call: Call) -> tuple[int, int] | None:
+    """The first entry that differs from its mirror image by more than `tolerance`."""
+    if not _backend.active.distance.is_symmetric(matrix, tolerance, call):
+        with np.errstate(invalid="ignore", over="ignore"):  # equal infinities give NaN, and pass
+            for i, row in enumerate(matrix):
+                differs = np.abs(np.subtract(row, matrix[:, i], dtype=np.float64)) > tolerance
+                if differs.any():
+                    return i, int(differs.argmax())
+    return None
+
+
 def require_symmetric(matrix: Numbers, tolerance: float, call: Call) -> None:
     values = matrix.values
-    if not _backend.active.distance.is_symmetric(values, tolerance, call):
-        for i, row in enumerate(values):
-            for j in np.flatnonzero(np.abs(row - values[:, i]) > tolerance).tolist():
-                raise ValueError(
-                    f"{matrix.name} must be symmetric, but has {row[j]} at "
-                    f"{matrix.cell(i * len(row) + j)} and {values[j, i]} opposite"
-                )
+    if pair := asymmetric_pair(values, tolerance, call):
+        i, j = pair
+        raise ValueError(
+            f"{matrix.name} must be symmetric, but has {values[i, j]} at "
+            f"{matrix.cell(i * len(values) + j)} and {values[j, i]} opposite"
+        )
 
 
 def distances(data: Any, name: str, call: Call, *, symmetric: bool = False) -> Numbers:
@@ -125,7 +134,7 @@ def distances(data: Any, name: str, call: Call, *, symmetric: bool = False) -> N
             f"{name} has {len(values)} entries, but a condensed distance matrix has "
             "n(n-1)/2 for some n ≥ 2"
         )
-    low, high = matrix.extremes()
+    low, high = matrix.extremes(call)
     tolerance = max(matrix.noise * high, 1e-15 if high > 1e-12 or high <= 0 else 0)
     if values.ndim == 2:
         advice = "the distance from an object to itself must be 0"
@@ -148,10 +157,10 @@ _ABOVE_ONE = "the values of a fuzzy relation are at most 1"
 _NOT_REFLEXIVE = "a relation must be reflexive, with 1 on its diagonal"
 
 
-def relation(data: Any, name: str = "R") -> Numbers:
+def relation(data: Any, name: str, call: Call) -> Numbers:
     """A dense reflexive relation. Values may exceed 1 by rounding noise."""
     matrix = square(data, name)
-    _, high = matrix.extremes()
+    _, high = matrix.extremes(call)
     hint = _AS_DISTANCES if _near(matrix.values.diagonal(), 0, matrix.noise * abs(high)) else ""
     _refuse_diagonal(matrix, 1, matrix.noise, _NOT_REFLEXIVE + hint)
     if high > 1 + matrix.noise:

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 from numbers import Integral
-from typing import TypeVar
+from typing import TypeVar, cast
 
 Name = TypeVar("Name", bound=str)
 
@@ -11,14 +11,13 @@ def choice(name: str, value: object, choices: Collection[Name]) -> Name:
     """The one of `choices` that `value` spells, in any letter case."""
     if isinstance(value, str):
         spelled = value.lower()
-        for option in choices:
-            if option == spelled:
-                return option
+        if spelled in choices:
+            return cast("Name", spelled)
     raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}; got {value!r}")
 
 
 def whole_number(name: str, value: object, low: int, high: int | None = None) -> int:
-    if isinstance(value, int | Integral) and not isinstance(value, bool):
+    if isinstance(value, (int, Integral)) and not isinstance(value, bool):
         number = int(value)
         if low <= number and (high is None or number <= high):
             return number

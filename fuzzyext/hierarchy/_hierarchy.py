@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from contextlib import nullcontext
+from functools import cached_property
 from os import PathLike
 from typing import TYPE_CHECKING, Any, BinaryIO, Literal, NoReturn
 
@@ -36,13 +37,14 @@ class Hierarchy:
 
     _merges: Merges
     _names: NDArray[Any] | None
-    _joins: Joins
 
     def __init__(self, merges: Merges, names: NDArray[Any] | None = None) -> None:
         """Not for users: call `cluster`, `cluster_relation` or `Hierarchy.load`."""
-        for array in merges:
-            _frozen(array)
-        vars(self).update(_merges=merges, _names=names, _joins=Joins(merges))
+        vars(self).update(_merges=merges, _names=names)
+
+    @cached_property
+    def _joins(self) -> Joins:
+        return Joins(self._merges)
 
     def __setattr__(self, name: str, value: object = None) -> NoReturn:
         raise AttributeError("a Hierarchy is immutable")
@@ -74,7 +76,7 @@ class Hierarchy:
     @property
     def levels(self) -> Floats:
         """The distinct values of the equivalence relation, ascending. The last is 1."""
-        return self._merges.values
+        return _frozen(self._merges.values)
 
     @property
     def n_clusters(self) -> Integers:

@@ -1,9 +1,7 @@
 """T-norms by name, and the values that each of them takes."""
 
-import math
 from typing import Literal
 
-from fuzzyext import _backend
 from fuzzyext._call import Call
 from fuzzyext._formulas import TNorm
 from fuzzyext._input.arrays import Numbers
@@ -19,15 +17,9 @@ def named_tnorm(name: object) -> TNorm:
     return _TNORMS[choice("tnorm", name, _TNORMS)]
 
 
-def value_range(matrix: Numbers, call: Call) -> tuple[float, float]:
-    """`matrix.extremes(infinite=True)`, on the call's threads."""
-    low, high = _backend.active.distance.extremes(matrix.values, call)
-    return matrix.extremes(infinite=True) if math.isnan(low) else (low, high)
-
-
 def grades(matrix: Numbers, tnorm: TNorm, call: Call, out: Reals | None = None) -> Reals:
     """The checked values. If rounding noise has to be removed, they go to `out` or to a copy."""
-    low, high = value_range(matrix, call)
+    low, high = matrix.extremes(call, infinite=True)
     if tnorm == TNorm.MINIMUM or 0 <= low <= high <= 1:
         return matrix.values
     least, greatest = -matrix.noise, 1 + matrix.noise

@@ -12,11 +12,11 @@ from numpy.typing import ArrayLike
 from fuzzyext import _backend
 from fuzzyext._call import Call
 from fuzzyext._formulas import TNorm
-from fuzzyext._input.matrices import square
+from fuzzyext._input.matrices import asymmetric_pair, square
 from fuzzyext._input.options import choice
 from fuzzyext._machine import allocate
 from fuzzyext._types import Floats, Integers, Progress, Reals
-from fuzzyext.relation._tnorms import TNormName, grades, named_tnorm, value_range
+from fuzzyext.relation._tnorms import TNormName, grades, named_tnorm
 
 Law = Literal["reflexive", "symmetric", "transitive"]
 
@@ -58,7 +58,7 @@ def find_violation(
         raise ValueError(f"tolerance must be a finite number of at least 0; got {tolerance!r}")
     found = None
     with Call(n_jobs, progress) as call:
-        low, high = value_range(matrix, call)
+        low, high = matrix.extremes(call, infinite=True)
         if tolerance is None:
             tolerance = matrix.noise * min(max(-low, high), 1)
         if "reflexive" in laws:
@@ -127,12 +127,11 @@ def _irreflexive(relation: Reals, tolerance: float) -> Violation | None:
 
 
 def _asymmetric(relation: Reals, tolerance: float, call: Call) -> Violation | None:
-    if not _backend.active.distance.is_symmetric(relation, tolerance, call):
-        for i, row in enumerate(relation):
-            for j in np.flatnonzero(np.abs(_excess(row, relation[:, i])) > tolerance).tolist():
-                entries = f"{_entry(relation, i, j)} but {_entry(relation, j, i)}"
-                return Violation("symmetric", (i, j), f"not symmetric: {entries}")
-    return None
+    if not (pair := asymmetric_pair(relation, tolerance, call)):
+        return None
+    i, j = pair
+    message = f"not symmetric: {_entry(relation, i, j)} but {_entry(relation, j, i)}"
+    return Violation("symmetric", pair, message)
 
 
 def _intransitive(relation: Reals, tnorm: TNorm, tolerance: float, call: Call) -> Violation | None:

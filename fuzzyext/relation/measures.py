@@ -127,7 +127,7 @@ def _sums(table: Numbers, measure: Measure, call: Call) -> Floats:
 def _points(table: Numbers, measure: Measure, call: Call) -> Points:
     if measure == "exponential":
         return Points(scaled(table, "zscore").values, Fold.GAUSSIANS, Finish.MEAN)
-    low, high = table.extremes()
+    low, high = table.extremes(call)
     if measure in ("cosine", "correlation", "abs-correlation"):
         rows = directions(table, measure != "cosine", call)
         rows = np.abs(rows) if measure == "abs-correlation" else rows
