@@ -12,12 +12,12 @@ from fuzzyext._core.components import strongly_connect
 from fuzzyext._core.farthest import farthest
 from fuzzyext._core.forest import Forest, merge_list
 from fuzzyext._core.index import Index
-from fuzzyext._core.links import Links, by_row, joined
+from fuzzyext._core.links import Links, joined
 from fuzzyext._core.seeds import seed_links
 from fuzzyext._core.symmetry import is_symmetric
 from fuzzyext._core.table_search import TableSearch
 from fuzzyext._core.tables import Computed, Condensed, Square, Table
-from fuzzyext._core.weights import Weights
+from fuzzyext._core.weights import Weights, by_row
 from fuzzyext._merges import Merges
 from fuzzyext._points import Points
 from fuzzyext._shapes import objects_in

@@ -6,10 +6,10 @@ from fuzzyext._call import Call
 from fuzzyext._compiled.passes import sufficient_links
 from fuzzyext._core.forest import Forest
 from fuzzyext._core.index import Index
-from fuzzyext._core.links import Links, Rule, by_row, joined
+from fuzzyext._core.links import Links, Rule, joined
 from fuzzyext._core.row_boruvka import spanning_links
 from fuzzyext._core.seeds import seed_links
-from fuzzyext._core.weights import Weights
+from fuzzyext._core.weights import Weights, by_row
 from fuzzyext._points import Points
 from fuzzyext._shapes import objects_in
 from fuzzyext._types import Floats, Indices

@@ -5,8 +5,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fuzzyext._core.index import Index
-
 LINK: np.dtype[np.void]
 
 class Rule(IntEnum):
@@ -20,4 +18,3 @@ class Links:
 
 def from_array(array: NDArray[Any]) -> Links: ...
 def joined(parts: Sequence[Links]) -> Links: ...
-def by_row(links: Links, index: Index) -> Links: ...

@@ -1,5 +1,5 @@
 from fuzzyext._core.index import Index
-from fuzzyext._core.links import Rule
+from fuzzyext._core.links import Links, Rule
 from fuzzyext._types import Floats, Indices
 
 class Weights:
@@ -7,3 +7,5 @@ class Weights:
     def __init__(
         self, index: Index, rule: Rule, divisors: Floats, names: Indices | None = None
     ) -> None: ...
+
+def by_row(links: Links, index: Index) -> Links: ...

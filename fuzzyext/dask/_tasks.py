@@ -13,9 +13,9 @@ from fuzzyext._core.band import reduced
 from fuzzyext._core.farthest import farthest
 from fuzzyext._core.forest import Forest
 from fuzzyext._core.index import Index
-from fuzzyext._core.links import Links, Rule, by_row, from_array, joined
+from fuzzyext._core.links import Links, Rule, from_array, joined
 from fuzzyext._core.seeds import seed_links
-from fuzzyext._core.weights import Weights
+from fuzzyext._core.weights import Weights, by_row
 from fuzzyext._points import Points
 from fuzzyext._types import Floats, Indices
 

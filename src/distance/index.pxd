@@ -67,7 +67,8 @@ cdef class Index:
     cdef Arena arena
     cdef object points
     cdef readonly object twins  # for each row, the first row that equals it
-    cdef Team team
+    cdef Team team  # for the searches
+    cdef Team builders  # for single passes over the points: no more workers, and often fewer
     cdef Metric metric
     cdef KdTree tree
     cdef Node* nodes

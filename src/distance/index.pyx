@@ -90,7 +90,7 @@ cdef int pack_leaves(Index index) except -1:
         slots += panels_for(index.size(index.tree.leaves[leaf])) * PANEL
     index.panels = <double*>index.arena.take(slots * index.metric.features, sizeof(double))
     job.index = index
-    return index.team.map(job, index.tasks())
+    return index.builders.map(job, index.tasks())
 
 
 @cython.final
@@ -104,11 +104,13 @@ cdef class Index:
         cdef const double[:, ::1] rows = points.rows
         cdef double n = rows.shape[0], features = rows.shape[1]
         self.arena, self.points, self.metric = Arena(), points, metric_of(points)
-        self.team = Team(call, n * min(40 * features * features, 100 + n * features / 30))
+        self.team = Team(call, n * min(10 * features * features, 40 + n * features / 100))
+        self.builders = Team(call, n * (10 + features / 2))
+        self.team.size = max(self.team.size, self.builders.size)
         self.plant(rows, border, small)
         if self.metric.fold == SQUARES and self.group == 1:
             self.filter = Filter()
-            self.filter.build(self.tree, self.team)
+            self.filter.build(self.tree, self.builders)
         self.selects = self.prunes and (self.filter is None or features <= MOST_TO_SELECT)
         if self.selects or self.filter is None:
             pack_leaves(self)
@@ -134,8 +136,8 @@ cdef class Index:
         cdef int[::1] twin = self.twins
         cdef int* distinct = <int*>scratch.take(n, sizeof(int))
         if border:
-            find_twins(&rows[0, 0], features, 0, border, &twin[0], self.team)
-        find_twins(&rows[0, 0], features, border, n, &twin[0], self.team)
+            find_twins(&rows[0, 0], features, 0, border, &twin[0], self.builders)
+        find_twins(&rows[0, 0], features, border, n, &twin[0], self.builders)
         for i in range(n):
             if i == border:
                 self.border = count
@@ -148,7 +150,7 @@ cdef class Index:
         cdef int leaf_size = LARGEST_LEAF if not small else 64 if features <= 3 else 96
         self.lay_desks(leaf_size)
         self.tree = build_tree(
-            &rows[0, 0], features, distinct, count, leaf_size, self.border, self.team
+            &rows[0, 0], features, distinct, count, leaf_size, self.border, self.builders
         )
         self.nodes, self.group = self.tree.nodes, 2048 // leaf_size if small else 1
         self.prunes = small or (self.metric.fold != JACCARD and boxes_prune(self))

@@ -54,7 +54,7 @@ cdef Radii radii_of(Index index, Radii other):
     else:
         memcpy(radii.centre, other.centre, features * sizeof(double))
     memcpy(radii.centre + features, radii.centre, features * sizeof(double))
-    index.team.map(radii, index.tasks())
+    index.builders.map(radii, index.tasks())
     for node in range(index.tree.node_count - 1, -1, -1):
         right = index.nodes[node].right
         if right:

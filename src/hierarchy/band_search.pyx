@@ -58,7 +58,7 @@ cdef class Surveying(Job):
         self.inward = <double*>self.arena.take(count + CODE_PANEL, sizeof(double))
         for k in range(count, count + CODE_PANEL):
             self.scale[k] = self.inward[k] = 0
-        index.team.map(self, index.tasks())
+        index.builders.map(self, index.tasks())
         for node in range(index.tree.node_count - 1, -1, -1):
             if index.nodes[node].right:
                 left, right = self.summaries[node + 1], self.summaries[index.nodes[node].right]

@@ -11,14 +11,17 @@ closes no cycle but its own. That settles most of a spanning tree in the first f
 cimport cython
 from libc.limits cimport INT_MAX
 from libc.math cimport INFINITY
+from libc.stdint cimport uint64_t
 
-from fuzzyext._core.links cimport Link, Links
+from fuzzyext._core.links cimport Link, Links, sort_links
 from fuzzyext._core.memory cimport Arena
 from fuzzyext._core.sets cimport separate
 from fuzzyext._core.threads cimport Team
+from fuzzyext._core.vector cimport lowest_bit
 
 cdef enum:
     SAMPLE = 7
+    FEW_LINKS = 192
     DEPTH = 64  # the smaller part always goes first
     CHECK_EVERY = 1 << 18
 
@@ -68,6 +71,8 @@ cdef class Decomposition:
             links = all_links + part.start
             vertices = self.number_vertices(links, part.count)
             part.count = self.peel(links, part.count, vertices)
+            if part.count <= FEW_LINKS and self.sweep(links, part, vertices):
+                continue
             middle = middle_weight(links, part)
             if middle == part.high:
                 for k in range(part.count):
@@ -124,7 +129,7 @@ cdef class Decomposition:
                 link = links + self.stubs[vertex].links
                 other = link.tail ^ link.head ^ vertex
                 self.emit(link[0], link.weight)
-                link.tail = -1
+                link.tail, self.stubs[vertex].degree = -1, 0
                 self.stubs[other].degree -= 1
                 self.stubs[other].links ^= self.stubs[vertex].links
                 self.stack[queued] = other
@@ -133,6 +138,54 @@ cdef class Decomposition:
             links[left] = links[k]
             left += links[k].tail >= 0
         return left
+
+    cdef int sweep(self, const Link* links, Part part, int vertices) except -1 nogil:
+        """Settles a part of up to 64 vertices by adding its arcs in order; returns 0 for a larger.
+
+        What each vertex reaches then fits in one word.
+        """
+        cdef Link arcs[2 * FEW_LINKS]
+        cdef Link spare[2 * FEW_LINKS]
+        cdef uint64_t reach[64]
+        cdef int points[65]
+        cdef int* bit_of = self.low
+        cdef Py_ssize_t k, count = 0
+        cdef int v, tail, head, size = 0
+        cdef uint64_t beyond, cycle, absorbed = 0
+        cdef double weight
+        for v in range(vertices):
+            bit_of[v], points[size] = size, self.point_of[v]
+            size += self.stubs[v].degree > 0
+            if size > 64:
+                return 0
+        for k in range(part.count):
+            tail, head = bit_of[links[k].tail], bit_of[links[k].head]
+            arcs[count] = Link(max(links[k].early, part.low), 0, tail, head)
+            arcs[count + 1] = Link(max(links[k].weight, part.low), 0, head, tail)
+            count += 1 + (links[k].weight <= part.high and links[k].weight < INFINITY)
+        sort_links(arcs, spare, count)
+        for v in range(size):
+            reach[v] = <uint64_t>1 << v
+        for k in range(count):
+            weight, tail, head = arcs[k].weight, arcs[k].tail, arcs[k].head
+            if reach[tail] >> head & 1:
+                continue
+            beyond = reach[head]
+            for v in range(size):
+                reach[v] |= beyond & -(reach[v] >> tail & 1)
+            # A cycle has closed if the head reaches the tail. One vertex stands for each class.
+            cycle = beyond & ~absorbed & -(beyond >> tail & 1)
+            head = -1
+            while cycle:
+                v = lowest_bit(cycle)
+                cycle &= cycle - 1
+                if not reach[v] >> tail & 1:
+                    continue
+                if head >= 0:
+                    self.out.append(Link(weight, weight, points[head], points[v]))
+                    absorbed |= <uint64_t>1 << v
+                head = v
+        return 1
 
     cdef int list_arcs(
         self, const Link* links, Py_ssize_t count, int vertices, double weight

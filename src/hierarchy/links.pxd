@@ -44,3 +44,7 @@ cdef class Links:
         self.items[self.count] = link
         self.count += 1
         return 0
+
+
+# Stable, by weight. `spare` has room for as many links.
+cdef void sort_links(Link* links, Link* spare, Py_ssize_t count) noexcept nogil

@@ -229,18 +229,3 @@ def joined(parts):
     for part in parts:
         extend(links, part.items, part.count)
     return links
-
-
-def by_row(Links links, index):
-    """Renumbers the ends from an index's positions to its rows, and links its equal rows."""
-    cdef const int[::1] order = index.order, twin = index.twins
-    cdef Py_ssize_t k
-    links.reserve(twin.shape[0] - order.shape[0])
-    with nogil:
-        for k in range(links.count):
-            links.items[k].tail = order[links.items[k].tail]
-            links.items[k].head = order[links.items[k].head]
-        for k in range(twin.shape[0]):
-            if twin[k] != k:
-                links.append(Link(0, 0, twin[k], <int>k))
-    return links

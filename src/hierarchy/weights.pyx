@@ -3,6 +3,7 @@
 cimport cython
 
 from fuzzyext._core.index cimport Index
+from fuzzyext._core.links cimport Links
 
 
 @cython.final
@@ -14,3 +15,18 @@ cdef class Weights:
         self.renames = names is not None
         if self.renames:
             self.names = names
+
+
+def by_row(Links links, Index index):
+    """Renumbers the ends from the index's positions to its rows, and links its equal rows."""
+    cdef const int[::1] twin = index.twins
+    cdef Py_ssize_t k
+    links.reserve(twin.shape[0] - index.tree.count)
+    with nogil:
+        for k in range(links.count):
+            links.items[k].tail = index.tree.order[links.items[k].tail]
+            links.items[k].head = index.tree.order[links.items[k].head]
+        for k in range(twin.shape[0]):
+            if twin[k] != k:
+                links.append(Link(0, 0, twin[k], <int>k))
+    return links
