@@ -51,12 +51,16 @@ def is_precomputed(metric: object) -> bool:
     return isinstance(metric, str) and metric.lower() == "precomputed"
 
 
+def refuse_power(p: float | None, metric: object) -> None:
+    if p is not None:
+        raise ValueError(f"p applies to metric='minkowski' only; the metric is {metric!r}")
+
+
 def named_metric(metric: object, p: float | None = None) -> Metric:
     """A built-in metric; None is Euclidean. `p` is Minkowski's power."""
     name = "euclidean" if metric is None else choice("metric", metric, _NAMED)
     if name != "minkowski":
-        if p is not None:
-            raise ValueError(f"p applies to metric='minkowski' only; the metric is {name!r}")
+        refuse_power(p, name)
         return _NAMED[name]
     if p is None:
         return Metric("euclidean")

@@ -25,10 +25,15 @@ class ColumnMap(NamedTuple):
         return (rows / self.unit - self.origin - self.shift) / self.divisor
 
 
-def column_map(rows: Any, scale: object) -> ColumnMap:
-    """Fits a scaling to finite rows. A Dask array gives lazy statistics."""
+def column_map(
+    rows: Any, scale: object, extremes: tuple[Floats, Floats] | None = None
+) -> ColumnMap:
+    """Fits a scaling to finite rows, given each column's `extremes` if they are known already.
+
+    A Dask array gives lazy statistics.
+    """
     scale = choice("scale", scale, get_args(Scale))
-    low, high = rows.min(axis=0), rows.max(axis=0)
+    low, high = extremes or (rows.min(axis=0), rows.max(axis=0))
     magnitude = np.maximum(-low, high)
     unit = np.ldexp(1.0, np.frexp(magnitude)[1] - 1)
     origin, zero = low / unit, 0 * unit

@@ -11,7 +11,7 @@ from fuzzyext._input import matrices
 from fuzzyext._input.arrays import is_sparse
 from fuzzyext._input.options import choice
 from fuzzyext._levels import check_decimals, read_levels
-from fuzzyext._metrics import is_precomputed, measurer, named_metric, prepare
+from fuzzyext._metrics import is_precomputed, measurer, named_metric, prepare, refuse_power
 from fuzzyext._scaling import scaled
 from fuzzyext._types import Floats, Indices, Method, MetricFunction, Progress, Scale
 from fuzzyext.hierarchy import Hierarchy
@@ -58,6 +58,7 @@ def cluster(
                 matrices.refuse_square_look_alike(table, call, "cluster(D, metric='precomputed')")
             table = scaled(table, scale)
             if callable(metric):
+                refuse_power(p, metric)
                 merges = build.of_function(measurer(metric, table), len(table.values), method, call)
             else:
                 (points,) = prepare(named_metric(metric, p), call, table)

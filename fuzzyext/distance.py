@@ -8,9 +8,10 @@ from numpy.typing import ArrayLike
 from fuzzyext import _backend
 from fuzzyext._call import Call
 from fuzzyext._input.arrays import Numbers, writable
+from fuzzyext._input.frames import is_reordering
 from fuzzyext._input.matrices import observations
 from fuzzyext._machine import allocate
-from fuzzyext._metrics import measurer, named_metric, prepare, restore_units
+from fuzzyext._metrics import measurer, named_metric, prepare, refuse_power, restore_units
 from fuzzyext._points import Finish, Points
 from fuzzyext._types import Floats, Integers, MetricFunction, Progress
 
@@ -38,12 +39,15 @@ def pairwise_distances(
     left, right = tables[0].values, tables[-1].values
     if left.shape[1] != right.shape[1]:
         raise ValueError(f"X has {left.shape[1]} columns and Y has {right.shape[1]}")
+    if Y is not None and is_reordering(tables[0].column_names, tables[1].column_names):
+        raise ValueError("the columns of Y are not in the order of those of X; pass Y[X.columns]")
     shape = (len(left), len(right))
     if out is None:
         result = allocate(shape, "the distance matrix", "cluster(X) needs no such matrix")
     else:
         result = writable("out", out, shape, np.float64)
-        if any(np.may_share_memory(result, data) for data in (X, Y) if not isinstance(data, list)):
+        arrays = [data for data in (X, Y, left, right) if isinstance(data, np.ndarray)]
+        if any(np.may_share_memory(result, array) for array in arrays):
             raise ValueError("out must not share memory with X or Y")
     with Call(n_jobs, progress) as call:
         fill_distances(tables, metric, p, result, call)
@@ -59,6 +63,7 @@ def fill_distances(
 ) -> None:
     """Fills `out` with the distances within one table, or between two."""
     if callable(metric):
+        refuse_power(p, metric)
         _fill_by_function(metric, tables, out, call)
         return
     points = prepare(named_metric(metric, p), call, *tables)

@@ -7,7 +7,8 @@ from numpy.typing import ArrayLike
 
 from fuzzyext._call import Call
 from fuzzyext._extras import needs_extra
-from fuzzyext._input.matrices import observations
+from fuzzyext._input.arrays import is_sparse
+from fuzzyext._input.matrices import check_distances, observations
 from fuzzyext._input.options import choice
 from fuzzyext._metrics import is_precomputed
 from fuzzyext._nearest import AnyMetric, attach_small, nearest_rows
@@ -73,7 +74,7 @@ class FuzzyEquivalenceClustering(ClusterMixin, BaseEstimator):
     def fit(self, X: ArrayLike, y: object = None) -> Self:
         """Clusters the rows of X. `y` is ignored."""
         small = choice("small", self.small, ("noise", "nearest"))
-        X = self._checked(X)
+        self._check_conventions(X)
         table = observations(X)
         check_request(len(table.values), self.alpha, self.n_clusters, self.min_size)
         hierarchy = cluster(
@@ -110,23 +111,23 @@ class FuzzyEquivalenceClustering(ClusterMixin, BaseEstimator):
         With metric="precomputed", X holds the distances to the fitted objects.
         """
         check_is_fitted(self)
-        X = self._checked(X)
+        self._check_conventions(X)
         validate_data(self, X, skip_check_array=True, reset=False)
         table = observations(X)
-        table.extremes()
         if self._rows is None:
+            check_distances(table, Call(self.n_jobs))
             return self.labels_[table.values.argmin(axis=1)]
         if self._scaling:
+            table.extremes()
             table = table._replace(values=self._scaling(table.values))
         with Call(self.n_jobs, self.progress) as call:
             found = nearest_rows(table, observations(self._rows), self.metric, self.p, call)
         return self.labels_[found]
 
-    def _checked(self, X: Any) -> Any:
-        """Plain arrays get scikit-learn's usual errors; ours name a frame's row and column."""
-        if hasattr(X, "columns") or np.ma.is_masked(X):
-            return X
-        return check_array(X, ensure_all_finite=False, estimator=self, input_name="X")
+    def _check_conventions(self, X: Any) -> None:
+        """Plain arrays get scikit-learn's usual errors; ours name a row and a column."""
+        if type(X) is np.ndarray or is_sparse(X):
+            check_array(X, ensure_all_finite=False, estimator=self, input_name="X")
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

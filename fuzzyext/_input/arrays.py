@@ -1,7 +1,8 @@
 """Arrays, lists and data frames as floating-point arrays whose every cell is a number."""
 
 import math
-from collections.abc import Callable
+import reprlib
+from collections.abc import Callable, Sequence
 from decimal import Decimal
 from numbers import Real
 from typing import Any, NamedTuple, NoReturn
@@ -11,6 +12,7 @@ from numpy.typing import NDArray
 
 from fuzzyext import _backend
 from fuzzyext._call import Call
+from fuzzyext._input import frames
 from fuzzyext._machine import allocate
 from fuzzyext._shapes import objects_in, pair_at
 from fuzzyext._types import Reals
@@ -36,6 +38,12 @@ class Numbers(NamedTuple):
             "" if self.row_names is None else f" ({self.row_names[row : row + 1].tolist()[0]!r})"
         )
         return f"row {self.first_row + row}{label}"
+
+    def row_labels(self) -> Sequence[Any] | None:
+        """What a frame calls its rows; None for an array."""
+        if self.row_names is not None:
+            return self.row_names.tolist()
+        return None if self.column_names is None else range(len(self.values))
 
     def cell(self, flat_index: int) -> str:
         if self.values.ndim == 2:
@@ -73,18 +81,6 @@ def is_sparse(data: object) -> bool:
     return hasattr(data, "tocoo")
 
 
-def _frame_names(data: Any) -> tuple[NDArray[Any] | None, list[Any] | None]:
-    """The index and the headers of a pandas or Polars object, without importing either."""
-    columns = list(data.columns) if hasattr(data, "columns") else None
-    index = getattr(data, "index", None)
-    if not hasattr(index, "to_numpy") or getattr(index, "_range", None) == range(len(data)):
-        return None, columns
-    assert index is not None
-    return np.array(
-        index.to_numpy() if index.dtype.kind in "iuf" else index.astype(object)
-    ), columns
-
-
 def _from_objects(cells: Numbers) -> Reals:
     """Converts cell by cell, so that the first one that is no number can be named."""
     values = np.empty(cells.values.size)
@@ -101,7 +97,7 @@ def _from_objects(cells: Numbers) -> Reals:
         else:
             kind = "text" if isinstance(cell, str | bytes) else f"a {type(cell).__name__} value"
             raise TypeError(
-                f"{cells.name} has {kind}, {cell!r}, at {cells.cell(index)}: "
+                f"{cells.name} has {kind}, {reprlib.repr(cell)}, at {cells.cell(index)}: "
                 "values must be real numbers"
             )
     return values.reshape(cells.values.shape)
@@ -113,14 +109,8 @@ def _as_array(data: Any, name: str) -> NDArray[Any]:
             f"{name} is a sparse matrix: pass {name}.toarray(), or call cluster_relation "
             "if it is a relation"
         )
-    if hasattr(data, "columns") and hasattr(data, "dtypes"):
-        if all(getattr(dtype, "kind", "O") in "biuf" for dtype in data.dtypes):  # pandas
-            return data.to_numpy(
-                np.result_type(*{d.type for d in data.dtypes}, np.float32), na_value=np.nan
-            )
-        if not all(getattr(dtype, "is_numeric", bool)() for dtype in data.dtypes):
-            # Polars would turn dates into numbers, so each column keeps its own type.
-            return np.array(data.rows() if hasattr(data, "rows") else data, dtype=object)
+    if frames.is_frame(data):
+        return frames.to_array(data)
     try:
         array = np.asarray(data)
     except ValueError:
@@ -132,9 +122,16 @@ def _as_array(data: Any, name: str) -> NDArray[Any]:
             f"{name} has rows of different lengths: row {row} has {lengths[row]} values "
             f"and row 0 has {lengths[0]}"
         ) from None
-    if array.dtype.kind in "US" and not isinstance(data, np.ndarray):
-        return np.array(data, dtype=object)  # NumPy has turned the numbers into text too
-    return array.reshape(-1, 1) if array.ndim == 1 and hasattr(data, "to_frame") else array
+    if array.dtype.kind in "USc" and not isinstance(data, np.ndarray):
+        return np.array(data, dtype=object)  # one odd cell has made NumPy convert all the others
+    return array
+
+
+def _copy(source: NDArray[Any], target: Reals) -> None:
+    step = max(_BLOCK * len(source) // max(source.size, 1), 1)
+    with np.errstate(over="ignore"):  # a long double may become infinite, and is refused later
+        for top in range(0, len(source), step):
+            target[top : top + step] = source[top : top + step]
 
 
 def numbers(data: Any, name: str, *, keep_float32: bool = False, first_row: int = 0) -> Numbers:
@@ -145,7 +142,7 @@ def numbers(data: Any, name: str, *, keep_float32: bool = False, first_row: int 
         array, row_names, column_names = data, None, None
     else:
         array = _as_array(data, name)
-        row_names, column_names = _frame_names(data)
+        row_names, column_names = frames.labels(data)
     single = array.dtype.kind == "f" and array.dtype.itemsize <= 4
     noise = _SINGLE_NOISE if single else _DOUBLE_NOISE
     cells = Numbers(name, array, noise, row_names, column_names, first_row)
@@ -160,8 +157,7 @@ def numbers(data: Any, name: str, *, keep_float32: bool = False, first_row: int 
     if array.dtype == dtype and array.flags.c_contiguous and array.flags.aligned:
         return cells
     values = allocate(array.shape, f"a contiguous copy of {name}", "pass fewer rows", dtype)
-    with np.errstate(over="ignore"):
-        values[...] = array
+    _copy(np.atleast_1d(array), np.atleast_1d(values))
     return cells._replace(values=values)
 
 

@@ -1,16 +1,20 @@
 """The kinds of matrix that users bring: observations, distances and relations."""
 
+import math
 from typing import Any, NoReturn
 
 import numpy as np
 
 from fuzzyext import _backend
 from fuzzyext._call import Call
+from fuzzyext._input import frames
 from fuzzyext._input.arrays import Numbers, numbers
 from fuzzyext._shapes import objects_in
 from fuzzyext._types import Reals
 
 MOST_OBJECTS = 500_000_000  # objects, and the nodes of trees over them, have 32-bit numbers
+_EXACT_INTEGERS = 2.0**53
+_MOST_BLUR = 1e-6  # of a column's range; nanosecond times that span a second stay below it
 
 
 def check_count(n: int, name: str) -> None:
@@ -20,13 +24,34 @@ def check_count(n: int, name: str) -> None:
         raise ValueError(f"{name} has {n:,} rows; the limit is {MOST_OBJECTS:,}")
 
 
+def _refuse_blurred_columns(table: Numbers, data: Any) -> None:
+    """Refuses whole numbers so large, beside their spread, that float64 has changed the gaps."""
+    for place in np.flatnonzero(np.abs(table.values[0]) >= _EXACT_INTEGERS).tolist():
+        rounded = table.values[:, place]
+        low, high = float(rounded.min()), float(rounded.max())
+        if math.ulp(rounded[0]) > _MOST_BLUR * (high - low):
+            given = frames.column(data, place).tolist()
+            pairs = enumerate(zip(given, rounded.tolist(), strict=True))
+            row = next((row for row, (exact, near) in pairs if exact != near), None)
+            if row is not None and min(given) != max(given):
+                raise ValueError(
+                    f"{table.name} has {given[row]} at "
+                    f"{table.cell(row * table.values.shape[1] + place)}: float64 cannot keep the "
+                    "small differences of such large numbers; subtract the column's minimum first"
+                )
+
+
 def observations(data: Any, name: str = "X", first_row: int = 0) -> Numbers:
     """One object in each row. `extremes()` is still to be called."""
     if shape := getattr(data, "shape", None):
         check_count(shape[0], name)  # before any copy is made
+    if frames.is_series(data):
+        data = data.to_frame()
     table = numbers(data, name, first_row=first_row)
     shape = table.values.shape
     if len(shape) == 2 and table.values.size:
+        if table.values is not data:
+            _refuse_blurred_columns(table, data)
         return table
     if 0 in shape:
         raise ValueError(f"{name} is empty: it has no {'columns' if shape[0] else 'rows'}")
@@ -53,13 +78,11 @@ def _check_square(shape: tuple[int, ...], name: str) -> None:
 
 def _aligned(matrix: Numbers) -> Numbers:
     """Refuses a frame whose columns name the same objects as its rows, in another order."""
-    if matrix.row_names is not None and matrix.column_names is not None:
-        rows, columns = matrix.row_names.tolist(), matrix.column_names
-        if rows != columns and set(rows) == set(columns):
-            raise ValueError(
-                f"the columns of {matrix.name} are not in the order of its rows; "
-                f"pass {matrix.name}[{matrix.name}.index]"
-            )
+    if frames.is_reordering(matrix.row_labels(), matrix.column_names):
+        raise ValueError(
+            f"the columns of {matrix.name} are not in the order of its rows; "
+            f"pass {matrix.name}[{matrix.name}.index]"
+        )
     return matrix
 
 
@@ -122,6 +145,22 @@ def require_symmetric(matrix: Numbers, tolerance: float, call: Call) -> None:
         )
 
 
+def _distance_noise(matrix: Numbers, largest: float) -> float:
+    """1 - cosine and its like are off by an ulp of 1, however small the distances are."""
+    return max(matrix.noise * largest, 1e-15 if largest > 1e-12 or largest <= 0 else 0)
+
+
+def _refuse_negative(matrix: Numbers, least: float, tolerance: float) -> None:
+    if least < -tolerance:
+        matrix.refuse(lambda v: v < -tolerance, "a distance cannot be negative")
+
+
+def check_distances(matrix: Numbers, call: Call) -> None:
+    """Of the distances between two sets of objects."""
+    low, high = matrix.extremes(call)
+    _refuse_negative(matrix, low, _distance_noise(matrix, high))
+
+
 def distances(data: Any, name: str, call: Call, *, symmetric: bool = False) -> Numbers:
     """Square or condensed distances, with the rounding noise around zero removed."""
     matrix = numbers(data, name)
@@ -135,14 +174,13 @@ def distances(data: Any, name: str, call: Call, *, symmetric: bool = False) -> N
             "n(n-1)/2 for some n ≥ 2"
         )
     low, high = matrix.extremes(call)
-    tolerance = max(matrix.noise * high, 1e-15 if high > 1e-12 or high <= 0 else 0)
+    tolerance = _distance_noise(matrix, high)
     if values.ndim == 2:
         advice = "the distance from an object to itself must be 0"
         if _near(values.diagonal(), 1, matrix.noise):
             advice += ". This looks like a similarity matrix: call cluster_relation(R)"
         _refuse_diagonal(matrix, 0, tolerance, advice)
-    if low < -tolerance:
-        matrix.refuse(lambda v: v < -tolerance, "a distance cannot be negative")
+    _refuse_negative(matrix, low, tolerance)
     if values.ndim == 2 and symmetric:
         require_symmetric(matrix, tolerance, call)
     if low < 0 or (values.ndim == 2 and values.diagonal().any()):
@@ -173,8 +211,10 @@ def sparse_relation(data: Any, name: str = "R") -> Any:
     _check_square(data.shape, name)
     matrix = data.tocsr()
     noise = numbers(matrix.data[:1], name).noise
-    matrix = matrix.astype(np.float64, copy=not matrix.has_canonical_format)
-    matrix.sum_duplicates()  # SciPy's meaning of repeated entries
+    if not matrix.has_canonical_format:
+        matrix = matrix.copy()  # SciPy tidies a matrix in place, even in `astype`
+        matrix.sum_duplicates()  # its meaning of repeated entries
+    matrix = matrix.astype(np.float64, copy=False)
 
     def refuse(value: float, row: int, column: int, cause: str) -> NoReturn:
         raise ValueError(f"{name} has {value} at row {row}, column {column}: {cause}")

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from fuzzyext import _backend
 from fuzzyext._call import Call
 from fuzzyext._input.arrays import Numbers, numbers, writable
+from fuzzyext._input.frames import is_reordering
 from fuzzyext._input.matrices import check_count, square
 from fuzzyext._input.options import choice
 from fuzzyext._machine import allocate
@@ -73,6 +74,8 @@ def compose(
         raise ValueError(
             f"A must have as many columns as B has rows; got shapes {shape_a} and {shape_b}"
         )
+    if is_reordering(first.column_names, second.row_labels()):
+        raise ValueError("the rows of B are not in the order of A's columns; pass B.loc[A.columns]")
     dtype = np.promote_types(first.values.dtype, second.values.dtype)
     out = allocate(shape_a[:-1] + shape_b[1:], "the composition", "pass fewer rows of A", dtype)
     with Call(n_jobs, progress) as call:

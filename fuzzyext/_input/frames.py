@@ -1,0 +1,64 @@
+"""The values and labels of pandas and Polars objects, without importing either library."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+def is_frame(data: object) -> bool:
+    return hasattr(data, "columns") and hasattr(data, "dtypes")
+
+
+def is_series(data: object) -> bool:
+    return hasattr(data, "to_frame") and len(getattr(data, "shape", ())) == 1
+
+
+def _is_pandas(frame: object) -> bool:
+    return hasattr(frame, "iloc")
+
+
+def labels(data: Any) -> tuple[NDArray[Any] | None, list[Any] | None]:
+    """A frame's index, unless it only numbers the rows, and its headers."""
+    if not is_frame(data):
+        return None, None
+    if not _is_pandas(data) or getattr(data.index, "_range", None) == range(len(data)):
+        return None, list(data.columns)
+    index = data.index
+    plain = isinstance(index.dtype, np.dtype) and index.dtype.kind in "iuf"
+    return np.array(index if plain else index.astype(object)), list(data.columns)
+
+
+def to_array(frame: Any) -> NDArray[Any]:
+    """Floats with NaN for what is missing, or each cell as it is if some column is not numeric."""
+    dtypes = set(frame.dtypes)
+    if hasattr(frame, "rows"):  # Polars, whose own conversion would turn dates into numbers
+        if all(dtype.is_numeric() or dtype.to_python() is bool for dtype in dtypes):
+            return frame.to_numpy()
+        return np.fromiter(
+            (cell for row in frame.iter_rows() for cell in row), object, frame.height * frame.width
+        ).reshape(frame.shape)
+    if not _is_pandas(frame):
+        return np.asarray(frame)
+    if all(dtype.kind in "biuf" for dtype in dtypes):
+        single = all(dtype.type in (np.float16, np.float32) for dtype in dtypes)
+        return frame.to_numpy(np.float32 if single else np.float64, na_value=np.nan)
+    return frame.to_numpy(object)
+
+
+def column(table: Any, place: int) -> NDArray[Any]:
+    """One column of any table, in its own type."""
+    if _is_pandas(table):
+        return np.asarray(table.iloc[:, place])
+    if isinstance(table, Sequence):
+        return np.array([row[place] for row in table], dtype=object)
+    return np.asarray(table[:, place] if is_frame(table) else np.asarray(table)[:, place])
+
+
+def is_reordering(first: Sequence[Any] | None, second: Sequence[Any] | None) -> bool:
+    """Whether both have the same labels in another order, so that places would mismatch them."""
+    if first is None or second is None or set(first) != set(second):
+        return False
+    codes = {label: code for code, label in enumerate(first)}
+    return [codes[label] for label in first] != [codes[label] for label in second]
