@@ -1,0 +1,227 @@
+"""How calls live in a process: Ctrl-C, progress, threads, fork, containers and memory caps."""
+
+import os
+import signal
+import subprocess
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pytest
+from entry_points import CALLS, input_for, outcome
+from numpy.testing import assert_array_equal
+from scipy import sparse
+
+import fuzzyext as fx
+from fuzzyext import _machine
+
+posix = pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork and interval timers")
+linux = pytest.mark.skipif(sys.platform != "linux", reason="needs /proc and RLIMIT_AS")
+
+
+def random(*shape):
+    return np.random.default_rng(0).random(shape)
+
+
+def distances(n):
+    return fx.pairwise_distances(random(n, 3))
+
+
+def relation(n):
+    return fx.normalized_similarity(distances(n))
+
+
+def arcs(n):
+    return sparse.diags_array(list(random(5, n)), offsets=[-99, -7, 1, 2, 50], shape=(n, n))
+
+
+# Each gives a call that is large enough to start threads.
+THREADED = {
+    "plane": lambda: partial(fx.cluster, random(30_000, 2)),
+    "wide": lambda: partial(fx.cluster, random(2000, 60), metric="cosine"),
+    "cityblock": lambda: partial(fx.cluster, random(2000, 30), metric="cityblock"),
+    "function": lambda: partial(fx.cluster, random(150, 2), metric=np.dot),
+    "precomputed": lambda: partial(fx.cluster, distances(1500), metric="precomputed"),
+    "relation": lambda: partial(fx.cluster_relation, relation(1500)),
+    "sparse": lambda: partial(fx.cluster_relation, arcs(20_000)),
+    "pairwise": lambda: partial(fx.pairwise_distances, random(700, 600)),
+    "similarity": lambda: partial(fx.similarity, random(700, 60), "exponential"),
+    "normalized": lambda: partial(fx.normalized_similarity, distances(1500)),
+    "closure": lambda: partial(fx.transitive_closure, relation(900)),
+    "product": lambda: partial(fx.transitive_closure, relation(500), tnorm="product"),
+    "compose": lambda: partial(fx.compose, random(500, 900), random(900, 500)),
+    "ward": lambda: partial(fx.linkage, random(10_000, 2), "ward"),
+    "average": lambda: partial(fx.linkage, random(1500, 20), "average"),
+    "estimator": lambda: partial(CALLS["estimator"], random(30_000, 2)),
+}
+
+
+@pytest.fixture(scope="module", params=THREADED)
+def case(request):
+    call = THREADED[request.param]()
+    return partial(call, n_jobs=3), outcome(call(n_jobs=1))
+
+
+def our_threads():
+    return [thread for thread in threading.enumerate() if thread.name == "fuzzyext"]
+
+
+@posix
+@pytest.mark.parametrize("delay", [0.0005, 0.004])
+def test_ctrl_c_leaves_no_thread_and_no_harm(case, delay):
+    call, expected = case
+    before = signal.signal(signal.SIGVTALRM, signal.default_int_handler)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            signal.setitimer(signal.ITIMER_VIRTUAL, delay)
+            for _ in range(1000):
+                call()
+    finally:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+        signal.signal(signal.SIGVTALRM, before)
+    assert not our_threads()
+    assert_array_equal(outcome(call()), expected)
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda: partial(fx.cluster, random(100_000, 40), metric="minkowski", p=2.5),
+        lambda: partial(fx.pairwise_distances, random(3000, 2000), metric="minkowski", p=2.5),
+        lambda: partial(fx.linkage, random(100_000, 40), "centroid"),
+    ],
+)
+def test_a_call_of_minutes_stops_midway(call):
+    reports = []
+
+    def interrupt(done):
+        reports.append(done)
+        if len(reports) == 8:
+            signal.raise_signal(signal.SIGINT)
+
+    with pytest.raises(KeyboardInterrupt):
+        call()(n_jobs=3, progress=interrupt)
+    assert reports[-1] < 0.5
+    assert not our_threads()
+
+
+def test_concurrent_callers(case):
+    call, expected = case
+    with ThreadPoolExecutor(3) as pool:
+        for result in [pool.submit(call) for _ in range(3)]:
+            assert_array_equal(outcome(result.result()), expected)
+
+
+@posix
+@pytest.mark.filterwarnings("ignore:.*fork")  # about the threads of other libraries
+def test_fork_after_a_call(case):
+    call, expected = case
+    call()
+    if not (child := os.fork()):
+        try:
+            signal.alarm(60)
+            os._exit(0 if np.array_equal(outcome(call()), expected) else 1)
+        finally:
+            os._exit(2)
+    assert os.waitpid(child, 0)[1] == 0
+
+
+def test_one_thread_when_a_scheduler_asks_for_one(monkeypatch, case):
+    call, expected = case
+    monkeypatch.setenv("OMP_NUM_THREADS", "1")
+    monkeypatch.setattr(threading.Thread, "start", lambda _: pytest.fail("a thread was started"))
+    assert_array_equal(outcome(call(n_jobs=None)), expected)
+
+
+@pytest.mark.parametrize(
+    ("files", "cores"),
+    [
+        ({"cpu.max": "100000 100000"}, 1),
+        ({"cpu.max": "max 100000", "pod/cpu.max": "250000 100000"}, 3),
+        ({"cpu/cpu.cfs_quota_us": "50000", "cpu/cpu.cfs_period_us": "100000"}, 1),
+        ({"cpu/cpu.cfs_quota_us": "-1", "cpu/cpu.cfs_period_us": "100000"}, 64),
+    ],
+)
+def test_a_containers_quota_on_a_large_host(monkeypatch, tmp_path, files, cores):
+    for name, text in (files | {"membership": "0::/pod/job"}).items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(text)
+    monkeypatch.setattr(_machine, "_CGROUP", tmp_path)
+    monkeypatch.setattr(_machine, "_MEMBERSHIP", tmp_path / "membership")
+    monkeypatch.setattr(_machine, "_cpu_quotas", _machine._cpu_quotas.__wrapped__)
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(64), raising=False)
+    monkeypatch.setattr(os, "cpu_count", lambda: 64)
+    monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
+    assert _machine.usable_cores() == cores
+
+
+@pytest.mark.parametrize("name", CALLS)
+def test_progress_rises_from_0_to_1(backend, capsys, name):
+    reports = []
+    CALLS[name](input_for(name), progress=reports.append)
+    assert (reports[0], reports[-1], reports) == (0, 1, sorted(reports))
+    assert capsys.readouterr() == ("", "")
+    CALLS[name](input_for(name), progress=True)
+    printed = capsys.readouterr()
+    assert (printed.out, printed.err[-5:]) == ("", "100%\n")
+
+
+def test_progress_comes_on_the_callers_thread(case):
+    call, _ = case
+    threads = set()
+    call(progress=lambda _: threads.add(threading.current_thread()))
+    assert threads == {threading.current_thread()}
+
+
+UNDER_A_CAP = """
+import resource
+import numpy as np
+import fuzzyext as fx
+
+X = np.random.default_rng(0).random((20_000, 2))
+h, Z = fx.cluster(X), fx.linkage(X)
+R = np.eye(8000)
+used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
+resource.setrlimit(resource.RLIMIT_AS, (used + 2**28, resource.getrlimit(resource.RLIMIT_AS)[1]))
+for call in [
+    lambda: fx.pairwise_distances(X),
+    lambda: fx.similarity(X, "cosine"),
+    lambda: fx.similarity(X, "linear"),
+    lambda: fx.compose(X, X.T),
+    lambda: fx.linkage(X, "average"),
+    lambda: fx.cophenet(Z),
+    lambda: h.to_relation(),
+    lambda: np.asarray(h.labels),
+    lambda: fx.transitive_closure(R),
+    lambda: fx.cluster(np.broadcast_to(1, (10**8, 2))),
+    lambda: (np.fill_diagonal(R, 0), fx.normalized_similarity(R)),
+]:
+    try:
+        call()
+    except MemoryError as error:
+        print(error)
+assert fx.cluster(X, n_jobs=2).levels.tolist() == h.levels.tolist()
+"""
+
+
+@linux
+@pytest.mark.skipif("LD_PRELOAD" in os.environ, reason="a sanitizer maps terabytes")
+def test_refusals_under_a_memory_cap_give_the_bytes_and_a_way_out():
+    root = Path(fx.__file__).parent.parent
+    done = subprocess.run([sys.executable, "-c", UNDER_A_CAP], capture_output=True, cwd=root)
+    assert done.returncode == 0, done.stderr.decode()
+    lines = done.stdout.decode().splitlines()
+    assert len(lines) == UNDER_A_CAP.count("lambda")
+    for line in lines:
+        assert ",000 bytes" in line and "may use; " in line
+
+
+def test_too_many_rows_are_refused_before_any_copy():
+    for call in fx.cluster, fx.linkage, fx.pairwise_distances:
+        with pytest.raises(ValueError, match="the limit is 500,000,000"):
+            call(np.broadcast_to(1, (10**9, 2)))
+    with pytest.raises(ValueError, match="the limit is 500,000,000"):
+        fx.cluster_relation(sparse.coo_array((10**9, 10**9)))
