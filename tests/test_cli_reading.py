@@ -73,6 +73,9 @@ FORMS = {
     "row numbers": FRAME.reset_index().to_csv(),
     "IDs": FRAME.assign(StationID=[7, 3, 3, 90]).to_csv(),
     "names last": FRAME.assign(coast=["y", "n", "n", "y"], name=NAMES).to_csv(index=False),
+    "names last, under no header": "coast,x,y,\n"
+    + FRAME.assign(name=NAMES).set_axis(list("ynny")).to_csv(header=False),
+    "Latin-1 with blanks": EUROPEAN.replace(";", " ; ").encode("latin-1"),
     "dates": FRAME.assign(day=["01.02.2020", "2020-01-02", "1/2/20", "2 May"]).to_csv(),
 }
 

@@ -17,6 +17,8 @@ from fuzzyext.cli._delimited import grid_of, split
 from fuzzyext.cli._messages import listed, note
 from fuzzyext.cli._numerals import is_number
 
+_MARKS_TO_BLANKS = bytes.maketrans(b',;"', b"   ")
+
 
 class Cells(NamedTuple):
     """One row for each row of the file. Text is trimmed, and an empty cell is null."""
@@ -74,7 +76,8 @@ def _array(data: bytes, options: Namespace) -> Cells:
 
 
 def _text(data: bytes, options: Namespace) -> Cells:
-    words = data.translate(None, b'0123456789.,;"-\r\n')  # they would drown the few letters
+    # Numbers would drown the few letters, and words run together look like no language.
+    words = b" ".join(data.translate(_MARKS_TO_BLANKS, b"0123456789.-").split())
     era = chardet.EncodingEra.MODERN_WEB
     encoding = (
         options.encoding

@@ -18,6 +18,7 @@ _SHORTEST_COUNT = 5  # fewer values may run 1, 2, 3 by chance
 _ID_HEADER = re.compile(
     r"(?i:(^|[\W_])id$|^id[\W_]|^unnamed: 0$|^__index_level_\d+__$)|[a-z]I[dD]$"
 )
+_FRACTION = re.compile(r"\.\d*[1-9]\d*$")
 _SERIAL_HEADER = re.compile(
     r"(?i)^[#№]$|^(row|obs|observation|case|sample|subject|patient|item|object|key)s?$"
     r"|(^|[\W_])(no|nr|num|number|index|idx|code|zip)\.?$"
@@ -52,9 +53,15 @@ class Column:
     def is_distinct(self) -> bool:
         return self.cells.drop_nulls().n_unique() == len(self.cells)
 
+    @property
+    def is_category(self) -> bool:
+        return 2 * self.cells.n_unique() <= len(self.cells)
+
     @cached_property
     def serials(self) -> pl.Series | None:
         """The values, if they are whole and all different."""
+        if _FRACTION.search(str(self.cells[0])):
+            return None
         for cells in self.cells[:_SAMPLE], self.cells:  # the first spares most columns a full pass
             values = cells.cast(pl.Float64, strict=False)
             if values.null_count() or (values % 1 != 0).any() or values.n_unique() < len(values):
@@ -129,8 +136,9 @@ def _best_names(texts: list[Column], identifiers: list[Column], first: Column) -
     preferred = chain(
         (column for column in leading if column.is_distinct),
         identifiers,
-        leading,
+        (column for column in leading if not column.is_category),
         (column for column in texts if column.is_distinct),
+        leading,
     )
     return next(preferred, None)
 

@@ -84,7 +84,9 @@ def _with_corner(lines: list[str], separator: str) -> list[str]:
         triangle = below == list(range(2, len(below) + 2))
         # Among commas, a bare header that is one short more likely means decimal commas.
         is_text = lines[at][0] == '"' or not (separator == "," or any(map(is_number, rows[at])))
-        if is_text and (set(below) == {width + 1} or (triangle and len(below) == width)):
+        # A header with as many cells as the rows has an empty one at its end instead.
+        is_short = set(below) == {width + 1} and len(rows[at]) < len(rows[max(widths)])
+        if is_text and (is_short or (triangle and len(below) == width)):
             return [*lines[:at], f'""{separator}{lines[at]}', *lines[at + 1 :]]
     return lines
 

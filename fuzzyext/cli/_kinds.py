@@ -69,7 +69,7 @@ def classify(table: Table, options: Namespace) -> tuple[str, Table]:
         return kind, _from_condensed(table)
     only_headers = table.names.dtype != pl.String and table.features.dtype == pl.String
     if kind != "observations" and n == width and only_headers:
-        note("names: those of the columns")
+        note("names: the headers, in place of row numbers")
         table = table._replace(names=table.features)
     return kind, table
 
