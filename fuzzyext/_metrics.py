@@ -163,7 +163,9 @@ def measurer(
             function(right[j], row) if others is None and j < i else function(row, right[j])
             for j in columns.tolist()
         ]
-        result = np.array(values, dtype=np.float64).reshape(len(values))
+        result = np.array(values, dtype=np.float64).ravel()
+        if len(result) != len(values):
+            raise TypeError(f"the metric must give one number for two rows; it gave {values[0]!r}")
         wrong = ~(np.isfinite(result) & (result >= -table.noise))
         if wrong.any():
             at = wrong.argmax()

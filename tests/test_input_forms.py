@@ -96,6 +96,7 @@ SPOILED = {
     "NaN": (lambda A: with_cell(A, np.nan, float), "NaN"),
     "None": (lambda A: with_cell(A, None).tolist(), "missing"),
     "masked": (lambda A: np.ma.masked_invalid(with_cell(A, np.nan, float)), "masked"),
+    "masked rows": (lambda A: list(np.ma.masked_invalid(with_cell(A, np.nan, float))), "masked"),
     "NA": (lambda A: pd.DataFrame(with_cell(A, None)).astype("Float64"), "missing"),
     "null": (lambda A: as_polars(with_cell(A, np.nan, float)).fill_nan(None), "missing"),
     "huge": (lambda A: with_cell(A, 10**400).tolist(), "too large"),
@@ -220,7 +221,14 @@ def test_labels_in_another_order_are_refused():
 
 
 @pytest.mark.parametrize(
-    "form", [np.asarray, np.ndarray.tolist, pd.DataFrame, as_polars, lambda A: A.astype(object)]
+    "form",
+    [
+        np.asarray,
+        np.ndarray.tolist,
+        pd.DataFrame,
+        lambda A: A.astype(object),
+        lambda A: as_polars(A).cast(pl.Int128),
+    ],
 )
 @pytest.mark.parametrize("name", ["cluster", "pairwise", "linkage-ward", "estimator"])
 def test_integers_beyond_float64(name, form):
@@ -231,8 +239,22 @@ def test_integers_beyond_float64(name, form):
     assert_allclose(outcome(CALLS[name](form(now + seconds))), outcome(CALLS[name](seconds)), 1e-6)
 
 
+@pytest.mark.skipif(np.finfo(np.longdouble).eps > 1e-18, reason="long double is float64 here")
+def test_long_doubles_that_float64_would_merge():
+    with pytest.raises(ValueError, match=r"row 1, column 0.*subtract"):
+        fx.cluster(1 + np.array([[0], [1], [3]], np.longdouble) * 2.0**-60)
+
+
+@pytest.mark.parametrize("given", ["iris.csv", {"x": [1, 2]}, None, pl.LazyFrame({"x": [1, 2]})])
+def test_what_is_no_table_at_all(given):
+    with pytest.raises(TypeError, match="must be an array, a list or a data frame"):
+        fx.cluster(given)
+
+
 @pytest.mark.parametrize("name", [name for name in OF_ROWS if name.endswith("function")])
-def test_a_power_is_not_silently_ignored(name):
+def test_misuses_of_a_function_as_metric(name):
+    with pytest.raises(TypeError, match="one number"):
+        CALLS[name](input_for(name), metric=np.subtract)
     with pytest.raises(ValueError, match="p applies"):
         CALLS[name](input_for(name), p=3)
 

@@ -38,6 +38,8 @@ def test_round_trip(backend, rng, path, n):
     np.testing.assert_array_equal(loaded.to_relation(), h.to_relation())
     assert loaded.classes(1) == h.classes(1)
     assert os.listdir(path.parent) == ["saved"]
+    with path.open("rb") as file:
+        assert fx.Hierarchy.load(file).classes(1) == h.classes(1)
 
 
 @pytest.mark.parametrize(

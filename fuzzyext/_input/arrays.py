@@ -122,9 +122,22 @@ def _as_array(data: Any, name: str) -> NDArray[Any]:
             f"{name} has rows of different lengths: row {row} has {lengths[row]} values "
             f"and row 0 has {lengths[0]}"
         ) from None
+    if array.ndim == 0 and array.dtype.kind in "OUS":
+        raise TypeError(
+            f"{name} must be an array, a list or a data frame; got {reprlib.repr(data)}"
+        )
     if array.dtype.kind in "USc" and not isinstance(data, np.ndarray):
         return np.array(data, dtype=object)  # one odd cell has made NumPy convert all the others
     return array
+
+
+def _refuse_masked(data: Any, cells: Numbers) -> None:
+    """`np.asarray` drops the mask of an array, or of the rows in a list."""
+    parts = data if isinstance(data, (list, tuple)) and cells.values.ndim > 1 else [data]
+    for at, part in enumerate(parts):
+        if hasattr(part, "_mask") and np.ma.is_masked(part):
+            where = cells.cell(at * part.size + int(np.ma.getmaskarray(part).argmax()))
+            raise ValueError(f"{cells.name} has a masked (missing) value at {where}")
 
 
 def _copy(source: NDArray[Any], target: Reals) -> None:
@@ -146,9 +159,7 @@ def numbers(data: Any, name: str, *, keep_float32: bool = False, first_row: int 
     single = array.dtype.kind == "f" and array.dtype.itemsize <= 4
     noise = _SINGLE_NOISE if single else _DOUBLE_NOISE
     cells = Numbers(name, array, noise, row_names, column_names, first_row)
-    if hasattr(data, "_mask") and np.ma.is_masked(data):
-        where = cells.cell(int(np.ma.getmaskarray(data).argmax()))
-        raise ValueError(f"{name} has a masked (missing) value at {where}")
+    _refuse_masked(data, cells)
     if array.dtype.kind in "OUS":
         return cells._replace(values=_from_objects(cells._replace(values=array.astype(object))))
     if array.dtype.kind not in "biuf":

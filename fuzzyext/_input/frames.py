@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 
 def is_frame(data: object) -> bool:
-    return hasattr(data, "columns") and hasattr(data, "dtypes")
+    return hasattr(data, "shape") and hasattr(data, "columns") and hasattr(data, "dtypes")
 
 
 def is_series(data: object) -> bool:
@@ -35,7 +35,8 @@ def to_array(frame: Any) -> NDArray[Any]:
     dtypes = set(frame.dtypes)
     if hasattr(frame, "rows"):  # Polars, whose own conversion would turn dates into numbers
         if all(dtype.is_numeric() or dtype.to_python() is bool for dtype in dtypes):
-            return frame.to_numpy()
+            single = all(str(dtype) == "Float32" for dtype in dtypes)
+            return (frame if single else frame.cast(float)).to_numpy()
         return np.fromiter(
             (cell for row in frame.iter_rows() for cell in row), object, frame.height * frame.width
         ).reshape(frame.shape)
@@ -53,7 +54,9 @@ def column(table: Any, place: int) -> NDArray[Any]:
         return np.asarray(table.iloc[:, place])
     if isinstance(table, Sequence):
         return np.array([row[place] for row in table], dtype=object)
-    return np.asarray(table[:, place] if is_frame(table) else np.asarray(table)[:, place])
+    if is_frame(table):
+        return np.array(table[:, place].to_list(), dtype=object)
+    return np.asarray(table)[:, place]
 
 
 def is_reordering(first: Sequence[Any] | None, second: Sequence[Any] | None) -> bool:

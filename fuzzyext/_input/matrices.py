@@ -25,8 +25,10 @@ def check_count(n: int, name: str) -> None:
 
 
 def _refuse_blurred_columns(table: Numbers, data: Any) -> None:
-    """Refuses whole numbers so large, beside their spread, that float64 has changed the gaps."""
-    for place in np.flatnonzero(np.abs(table.values[0]) >= _EXACT_INTEGERS).tolist():
+    """Refuses huge integers and long doubles so close together that float64 changes the gaps."""
+    long_double = isinstance(data, np.ndarray) and data.dtype.char == "g"
+    suspects = (np.abs(table.values[0]) >= _EXACT_INTEGERS) | long_double
+    for place in np.flatnonzero(suspects).tolist():
         rounded = table.values[:, place]
         low, high = float(rounded.min()), float(rounded.max())
         if math.ulp(rounded[0]) > _MOST_BLUR * (high - low):
@@ -35,9 +37,9 @@ def _refuse_blurred_columns(table: Numbers, data: Any) -> None:
             row = next((row for row, (exact, near) in pairs if exact != near), None)
             if row is not None and min(given) != max(given):
                 raise ValueError(
-                    f"{table.name} has {given[row]} at "
+                    f"{table.name} has {given[row]!s} at "
                     f"{table.cell(row * table.values.shape[1] + place)}: float64 cannot keep the "
-                    "small differences of such large numbers; subtract the column's minimum first"
+                    "small differences within that column; subtract its minimum first"
                 )
 
 

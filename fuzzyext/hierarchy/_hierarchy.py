@@ -137,12 +137,9 @@ class Hierarchy:
 
     def to_relation(self) -> Floats:
         """The n x n equivalence relation."""
-        parent, rank, levels = self._merges
-        n = self.n_objects
-        relation = allocate((n, n), "the relation", "cut(alpha) and to_linkage() need no matrix")
-        for i in range(n):
-            relation[i, :i] = relation[:i, i] = np.minimum(relation[parent[i], :i], levels[rank[i]])
-            relation[i, i] = 1
+        advice = "cut(alpha) and to_linkage() need no matrix"
+        relation = allocate((self.n_objects, self.n_objects), "the relation", advice)
+        self._joins.fill_relation(relation)
         return relation
 
     def to_linkage(self) -> Floats:
@@ -193,7 +190,7 @@ class Hierarchy:
             write(file, self._merges, self._names)
 
     @classmethod
-    def load(cls, path: FilePath) -> "Hierarchy":
+    def load(cls, path: FilePath | BinaryIO) -> "Hierarchy":
         """Reads what `save` wrote. Any other file is a ValueError."""
         from fuzzyext.hierarchy._storage import read
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from fuzzyext import _backend
 from fuzzyext._merges import Merges
-from fuzzyext._types import Indices, Integers
+from fuzzyext._types import Floats, Indices, Integers
 
 
 class Joins:
@@ -57,3 +57,19 @@ class Joins:
         after_steps = np.zeros(self.n, np.int64)
         gained.cumsum(out=after_steps[1:])
         return after_steps[self.n - self.counts]
+
+    def fill_relation(self, relation: Floats) -> None:
+        """Writes along rows only: an object's row is its parent's, capped at the level of its join.
+
+        That leaves the class that it leads, where each value is the least join along the line.
+        """
+        sizes = np.full(self.n, self.n)
+        sizes[self.order] = self.sizes[1]
+        joined_at, ends = self.levels[self.rank], self.places + sizes
+        along_line = joined_at[self.line]
+        for i, row in enumerate(relation):
+            if i:
+                np.minimum(relation[self.parent[i]], joined_at[i], out=row)
+            led = slice(self.places[i] + 1, ends[i])
+            row[self.line[led]] = np.minimum.accumulate(along_line[led])
+            row[i] = 1

@@ -3,6 +3,7 @@
 import json
 from datetime import date, datetime
 from io import BytesIO
+from os import PathLike
 from pathlib import Path
 from typing import Any, BinaryIO
 from zipfile import ZIP_STORED, ZipFile
@@ -94,8 +95,8 @@ def _parse(archive: ZipFile) -> tuple[Merges, NDArray[Any] | None]:
     return merges, np.fromiter(map(_from_json, names), object, n)
 
 
-def read(path: FilePath) -> tuple[Merges, NDArray[Any] | None]:
-    data = Path(path).read_bytes()
+def read(path: FilePath | BinaryIO) -> tuple[Merges, NDArray[Any] | None]:
+    data = Path(path).read_bytes() if isinstance(path, str | PathLike) else path.read()
     try:
         return _parse(ZipFile(BytesIO(data)))
     except Exception as error:  # on damaged bytes, zipfile and NumPy raise a dozen kinds
