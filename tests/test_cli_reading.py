@@ -66,6 +66,7 @@ FORMS = {
     "separator hint": "sep=;\n" + EUROPEAN,
     "trailing separators": EUROPEAN.replace("\n", ";\n").replace("y;", "y"),
     "code fence": f"```csv\n{CLEAN}```\n",
+    "footnotes": CLEAN + "\nSource: the weather office\nRain in mm, sun in hours\n",
     "totals": CLEAN + "Total,6.75,5742.5\n",
     "years as headers": CLEAN.replace("x,y", "1990,2005"),
     "a year among headers": CLEAN.replace("x,y", "area,2005"),
@@ -232,3 +233,15 @@ def test_says_what_each_column_became(read, capsys):
     ]
     read("customer,x\n1001,5\n1004,2\n1017,3\n")
     assert "warning: customer holds" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("rest", [",1.5", ""])
+def test_true_and_false_are_features(read, rest):
+    text = f"name,x,y{rest and ',z'}\nA,TRUE,false{rest}\nB,True,TRUE{rest}\nC,FALSE,FALSE{rest}\n"
+    _, names, values = read(text)
+    assert (names, [row[:2] for row in values]) == (list("ABC"), [[1, 0], [1, 1], [0, 0]])
+
+
+def test_a_last_object_without_values_is_no_footnote(read):
+    with pytest.raises(ValueError, match=r"row 6 \(Sfax\).*empty"):
+        read(CLEAN + "Sfax,,\n")

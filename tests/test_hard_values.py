@@ -103,7 +103,7 @@ def test_one_or_two_objects(using, name, n):
 def test_a_row_without_a_direction_is_named(backend, name):
     X = input_for(name)
     X[4] = 0
-    with pytest.raises(ValueError, match="row 4 of X is (all zeros|constant)"):
+    with pytest.raises(ValueError, match=r"row 4 of X is (all zeros|constant)"):
         CALLS[name](X)
 
 

@@ -11,7 +11,7 @@ import polars as pl
 
 from fuzzyext.cli._layout import Sheet
 from fuzzyext.cli._messages import listed, note
-from fuzzyext.cli._numerals import is_amount, is_matrix_diagonal, is_missing
+from fuzzyext.cli._numerals import is_amount, is_matrix_diagonal, is_missing, is_truth
 
 _SAMPLE = 100
 _SHORTEST_COUNT = 5  # fewer values may run 1, 2, 3 by chance
@@ -47,7 +47,8 @@ class Column:
         top = self.cells[:_SAMPLE]
         if top.dtype != pl.String or not top.cast(pl.Float64, strict=False).has_nulls():
             return True
-        return 3 * sum(map(is_amount, self.sample)) >= len(self.sample) > 0
+        meant = sum(is_amount(cell) or is_truth(cell) for cell in self.sample)
+        return 3 * meant >= len(self.sample) > 0
 
     @cached_property
     def is_distinct(self) -> bool:

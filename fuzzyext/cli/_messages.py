@@ -11,6 +11,8 @@ _MOST_LISTED = 15
 _TERMS = {
     r"call cluster\(D, metric='precomputed'\)": "pass --as distances",
     r"call cluster_relation\(R\)": "pass --as relation",
+    r"^method='(\w+)' needs": r"--linkage \1 needs",
+    r"\b(method|metric|scale)='(\w+)'": r"--\1 \2",
     r"^n_clusters\b": "--clusters",
     r"^min_size\b": "--min-size",
     r"^max_clusters\b": "--max-clusters",

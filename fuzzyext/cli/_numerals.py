@@ -6,6 +6,7 @@ from collections.abc import Iterable
 import polars as pl
 
 _MISSING = frozenset({"na", "n/a", "#n/a", "nan", "null", "none", "-", "--", "?", ".", "…"})
+_TRUTHS = {"false": "0", "true": "1"}
 _OTHER_MARK = {".": ",", ",": "."}
 
 
@@ -28,6 +29,10 @@ def is_number(cell: str) -> bool:
 def is_amount(cell: str) -> bool:
     """Whether a cell is meant as a number, even if it is none, such as 12% or (5)."""
     return is_number(cell.strip(_ORNAMENTS))
+
+
+def is_truth(cell: str) -> bool:
+    return cell.lower() in _TRUTHS
 
 
 def is_missing(cell: str) -> bool:
@@ -56,6 +61,8 @@ def to_numbers(column: pl.Series, mark: str) -> pl.Series:
         numbers = column.cast(pl.Float64, strict=False)
         if numbers.null_count() == column.null_count():
             return numbers
+    if is_truth(str(column[0])):
+        column = column.str.to_lowercase().replace(_TRUTHS)
     text = column.str.replace("−", "-", literal=True)
     grouped = text.str.contains(f"^{_grouped(mark)}$")
     if text.str.contains(rf"^[+-]?\d{{1,3}}[{mark}]\d{{3}}$").any():

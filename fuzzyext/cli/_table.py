@@ -11,10 +11,11 @@ from fuzzyext._types import Floats
 from fuzzyext.cli._cells import read_cells
 from fuzzyext.cli._columns import Column, assign_roles
 from fuzzyext.cli._layout import Sheet, find_sheet
-from fuzzyext.cli._messages import note
-from fuzzyext.cli._numerals import decimal_mark, is_missing, to_numbers
+from fuzzyext.cli._messages import listed, note
+from fuzzyext.cli._numerals import decimal_mark, is_amount, is_missing, is_truth, to_numbers
 
 _SAMPLE_COLUMNS = 200
+_MOST_NOTES = 10
 _TOTAL = re.compile(r"(?i)(grand )?(totals?|sum|summe|gesamt|mean|average|итого|всего)\W*")
 
 
@@ -27,13 +28,30 @@ class Table(NamedTuple):
 
 
 def _without_footer(sheet: Sheet) -> Sheet:
-    """Leaves out the comments and the code fence below a table."""
+    """Leaves out the comments, notes and code fence below a table."""
     body, end = sheet.body, sheet.body.height
     while end > 1 and str(body[end - 1, 0]).startswith(("# ", "```")):
         if body.width > 1 and body[end - 1, -1] is not None:
             break
         end -= 1
+    end = _start_of_notes(sheet, end)
     return Sheet(body[:end], sheet.headers, sheet.rows[:end])
+
+
+def _start_of_notes(sheet: Sheet, end: int) -> int:
+    """Notes are the last few rows, if they hold only words and an empty row sets them apart."""
+    if (np.diff(sheet.rows[:3]) > 1).all():
+        return end  # in a double-spaced file, an empty row tells nothing
+    start = end
+    for at in range(end - 1, max(end - 1 - _MOST_NOTES, 0), -1):
+        cells = (str(cell) for cell in sheet.body.row(at) if cell is not None)
+        if any(is_amount(cell) or is_truth(cell) or is_missing(cell) for cell in cells):
+            break
+        if sheet.rows[at] > sheet.rows[at - 1] + 1:
+            start = at
+    if start < end:
+        note(f"skipped rows: {listed(sheet.rows[start:end].tolist())} (notes below the table)")
+    return start
 
 
 def _find_decimal_mark(features: list[Column]) -> str:
