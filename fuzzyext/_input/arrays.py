@@ -2,7 +2,7 @@
 
 import math
 import reprlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from decimal import Decimal
 from numbers import Real
 from typing import Any, NamedTuple, NoReturn
@@ -140,11 +140,10 @@ def _refuse_masked(data: Any, cells: Numbers) -> None:
             raise ValueError(f"{cells.name} has a masked (missing) value at {where}")
 
 
-def _copy(source: NDArray[Any], target: Reals) -> None:
-    step = max(_BLOCK * len(source) // max(source.size, 1), 1)
-    with np.errstate(over="ignore"):  # a long double may become infinite, and is refused later
-        for top in range(0, len(source), step):
-            target[top : top + step] = source[top : top + step]
+def strips(matrix: NDArray[Any]) -> Iterator[slice]:
+    """Its rows, a few at a time."""
+    step = max(_BLOCK * len(matrix) // max(matrix.size, 1), 1)
+    return (slice(top, top + step) for top in range(0, len(matrix), step))
 
 
 def numbers(data: Any, name: str, *, keep_float32: bool = False, first_row: int = 0) -> Numbers:
@@ -168,7 +167,10 @@ def numbers(data: Any, name: str, *, keep_float32: bool = False, first_row: int 
     if array.dtype == dtype and array.flags.c_contiguous and array.flags.aligned:
         return cells
     values = allocate(array.shape, f"a contiguous copy of {name}", "pass fewer rows", dtype)
-    _copy(np.atleast_1d(array), np.atleast_1d(values))
+    source, target = np.atleast_1d(array, values)
+    with np.errstate(over="ignore"):  # a long double may become infinite, and is refused later
+        for rows in strips(source):
+            target[rows] = source[rows]
     return cells._replace(values=values)
 
 

@@ -8,9 +8,10 @@ import numpy as np
 from fuzzyext import _backend
 from fuzzyext._call import Call
 from fuzzyext._input import frames
-from fuzzyext._input.arrays import Numbers, numbers
+from fuzzyext._input.arrays import Numbers, numbers, strips
+from fuzzyext._machine import allocate
 from fuzzyext._shapes import objects_in
-from fuzzyext._types import Reals
+from fuzzyext._types import Floats, Reals
 
 MOST_OBJECTS = 500_000_000  # objects, and the nodes of trees over them, have 32-bit numbers
 _EXACT_INTEGERS = 2.0**53
@@ -103,7 +104,7 @@ def refuse_square_look_alike(table: Numbers, call: Call, for_distances: str) -> 
     if not (zeros or _near(values.diagonal(), 1, table.noise)):
         return
     off_diagonal = values.reshape(-1)[1:].reshape(n - 1, n + 1)[:, :n]
-    if off_diagonal.min() == off_diagonal.max():
+    if all((off_diagonal[rows] == values[0, 1]).all() for rows in strips(off_diagonal)):
         return
     if _backend.active.distance.is_symmetric(values, tolerance, call):
         kind, advice = (
@@ -157,6 +158,16 @@ def _refuse_negative(matrix: Numbers, least: float, tolerance: float) -> None:
         matrix.refuse(lambda v: v < -tolerance, "a distance cannot be negative")
 
 
+def _without_noise(values: Floats, name: str) -> Floats:
+    advice = f"set the diagonal of {name}, and its entries below 0, to 0"
+    clean = allocate(values.shape, f"a copy of {name} without rounding noise", advice)
+    for rows in strips(values):
+        np.maximum(values[rows], 0, out=clean[rows])
+    if clean.ndim == 2:
+        np.fill_diagonal(clean, 0)
+    return clean
+
+
 def check_distances(matrix: Numbers, call: Call) -> None:
     """Of the distances between two sets of objects."""
     low, high = matrix.extremes(call)
@@ -186,10 +197,8 @@ def distances(data: Any, name: str, call: Call, *, symmetric: bool = False) -> N
     if values.ndim == 2 and symmetric:
         require_symmetric(matrix, tolerance, call)
     if low < 0 or (values.ndim == 2 and values.diagonal().any()):
-        values = np.maximum(values, 0)
-        if values.ndim == 2:
-            np.fill_diagonal(values, 0)
-    return matrix._replace(values=values)
+        return matrix._replace(values=_without_noise(values, name))
+    return matrix
 
 
 _AS_DISTANCES = ". If these are distances, call cluster(D, metric='precomputed')"
