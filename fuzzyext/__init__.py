@@ -5,5 +5,55 @@ from fuzzyext._version import __version__
 from fuzzyext.clustering import cluster, cluster_relation
 from fuzzyext.distance import pairwise_distances
 from fuzzyext.hierarchy import Hierarchy
-from fuzzyext.relation import *
-from fuzzyext.trees import *
+from fuzzyext.relation import (
+    Violation,
+    compose,
+    find_violation,
+    is_equivalence,
+    is_reflexive,
+    is_symmetric,
+    is_transitive,
+    normalized_similarity,
+    similarity,
+    transitive_closure,
+)
+from fuzzyext.trees import (
+    LevelViolation,
+    check_levels,
+    cophenet,
+    cut_tree,
+    fit_levels,
+    fit_tree,
+    linkage,
+    to_newick,
+    tree_loss,
+)
+
+__all__ = [
+    "Hierarchy",
+    "LevelViolation",
+    "Violation",
+    "__version__",
+    "backend",
+    "check_levels",
+    "cluster",
+    "cluster_relation",
+    "compose",
+    "cophenet",
+    "cut_tree",
+    "find_violation",
+    "fit_levels",
+    "fit_tree",
+    "is_equivalence",
+    "is_reflexive",
+    "is_symmetric",
+    "is_transitive",
+    "linkage",
+    "normalized_similarity",
+    "pairwise_distances",
+    "show_config",
+    "similarity",
+    "to_newick",
+    "transitive_closure",
+    "tree_loss",
+]

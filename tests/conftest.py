@@ -1,5 +1,6 @@
 """Fixtures that run a test on each back end and instruction set."""
 
+import signal
 from contextlib import contextmanager
 
 import numpy as np
@@ -18,6 +19,9 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
+
+# A shell's background jobs inherit Ctrl-C as ignored.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @contextmanager

@@ -11,13 +11,13 @@ from fuzzyext._core.links import LINK, Links, from_array
 from fuzzyext._points import Finish, Fold, Points
 from fuzzyext._types import Method
 
-_LEAST_POINTS = 256
+_SIZES = range(256, 5_000_000)  # a longer sort could not be interrupted in time
 
 
 def chain_links(points: Points, method: Method) -> Links | None:
     """The links between neighbours, or None unless they are sure to give the same bits."""
     n, features = points.rows.shape
-    if features > 1 or n < _LEAST_POINTS or points.finish == Finish.HALF:
+    if features > 1 or n not in _SIZES or points.finish == Finish.HALF:
         return None
     if points.fold not in (Fold.SQUARES, Fold.ABSOLUTES, Fold.LARGEST):
         return None

@@ -87,8 +87,7 @@ def _row_maxima(right_of_diagonal: Callable[[int], Floats], n: int, call: Call) 
         row = right_of_diagonal(i)
         maxima[i] = max(maxima[i], row.max())
         np.maximum(maxima[i + 1 :], row, out=maxima[i + 1 :])
-        if i % 64 == 0:
-            call.report(1 - (1 - i / n) ** 2)
+        call.report(1 - (1 - i / n) ** 2)
     return maxima
 
 

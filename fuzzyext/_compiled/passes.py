@@ -32,7 +32,7 @@ def as_divisors(maxima: Floats) -> Floats:
 def tightened(parts: list[Links], size: int, rule: Rule, call: Call) -> tuple[Forest, Links]:
     """The lightest forest of these links, and those that it does not make redundant."""
     forest = Forest(joined(parts), size, call)
-    return forest, reduced(parts if rule == Rule.MUTUAL else [], forest, call)
+    return forest, reduced(parts if rule == Rule.MUTUAL else [], forest)
 
 
 def sufficient_links(

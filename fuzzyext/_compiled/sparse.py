@@ -36,10 +36,11 @@ def arc_links(n: int, tails: Indices, heads: Indices, values: Floats, symmetric:
         listed = np.isin(own, exceptions)
         related[exceptions.searchsorted(own[listed]), other[listed]] = False
         which, others = related.nonzero()
-        ends = (exceptions[which], others) if outgoing else (others, exceptions[which])
-        parts.append(_links(*ends, 0, symmetric))
+        tail, head = (exceptions[which], others) if outgoing else (others, exceptions[which])
+        parts.append(_links(tail, head, 0, symmetric))
     for start in range(0, len(values), _BLOCK):
         block = slice(start, start + _BLOCK)
         wanted = tails[block] < heads[block] if symmetric else slice(None)
-        parts.append(_links(*(part[block][wanted] for part in (tails, heads, values)), symmetric))
+        tail, head, value = (part[block][wanted] for part in (tails, heads, values))
+        parts.append(_links(tail, head, value, symmetric))
     return joined(parts)

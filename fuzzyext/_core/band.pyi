@@ -1,7 +1,6 @@
 from collections.abc import Sequence
 
-from fuzzyext._call import Call
 from fuzzyext._core.forest import Forest
 from fuzzyext._core.links import Links
 
-def reduced(parts: Sequence[Links], forest: Forest, call: Call) -> Links: ...
+def reduced(parts: Sequence[Links], forest: Forest) -> Links: ...

@@ -32,7 +32,8 @@ def _index(blocks: list[Block]) -> Index:
     """Of one block with itself, or of two with each other."""
     first = blocks[0].points
     if len(blocks) == 1:
-        return Index(first, Call(1))
+        # An array that came from another process may start at any byte.
+        return Index(first._replace(rows=np.require(first.rows, requirements="CA")), Call(1))
     both = first._replace(rows=np.concatenate([block.points.rows for block in blocks]))
     return Index(both, Call(1), len(first.rows))
 
@@ -84,4 +85,4 @@ def band(blocks: list[Block], rule: Rule, forest: Forest) -> Links:
 
 
 def merge_bands(bands: list[Links], forest: Forest) -> Links:
-    return reduced(bands, forest, Call(1))
+    return reduced(bands, forest)

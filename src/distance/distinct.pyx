@@ -5,6 +5,7 @@ from libc.stdint cimport uint32_t, uint64_t
 from libc.string cimport memcpy
 
 from fuzzyext._core.memory cimport Arena
+from fuzzyext._core.signals cimport heed_ctrl_c
 from fuzzyext._core.threads cimport Job
 from fuzzyext._core.vector cimport prefetch
 
@@ -66,8 +67,7 @@ cdef int find_twins(
     cdef uint32_t tag
     with nogil:
         for i in range(count):
-            if i % 65536 == 65535:
-                team.check(0)
+            heed_ctrl_c(i)
             prefetch(table + (job.hashes[i + AHEAD] * size >> 32))
             slot, tag = job.hashes[i] * size >> 32, job.hashes[i] * (row_bits + 1)
             while table[slot]:

@@ -5,99 +5,24 @@ import numpy as np
 cimport cython
 from libc.float cimport DBL_EPSILON
 from libc.math cimport INFINITY, fabs
-from libc.stdint cimport int64_t
 from libc.string cimport memcpy
 
 from fuzzyext._core.boxes cimport box_bound
 from fuzzyext._core.dispatch cimport kernels
-from fuzzyext._core.filter cimport UPPER
-from fuzzyext._core.index cimport (
-    Desk, Index, Pair, Visit, next_visit, pair_at, plan_visits, start_walk, worth_measuring,
-)
-from fuzzyext._core.kdtree cimport Node
-from fuzzyext._core.metric cimport SQUARES, finished
+from fuzzyext._core.index cimport Desk, Index, Visit, next_visit, plan_visits, start_walk
+from fuzzyext._core.metric cimport SQUARES
 from fuzzyext._core.radii cimport Radii, radii_of, take_roots
-from fuzzyext._core.search_kernels cimport LARGEST_LEAF, Limits, Sieve
-from fuzzyext._core.threads cimport Job, atomic_read, atomic_replace
+from fuzzyext._core.records cimport Records, RecordSearch
+from fuzzyext._core.search_kernels cimport LARGEST_LEAF
+from fuzzyext._core.tiles cimport bound_from_afar, bound_points, choose_all, measure, pair_at
+
+from fuzzyext._core.farthest_pairs import PairSearch
 
 cdef double OUTER_SHARE = 1.0 / 128
 
-# Doubles that are not negative order like their bits, so a maximum is an integer atomic.
-ctypedef union Word:
-    double value
-    int64_t bits
-
-
-# A leaf's records, copied so that other threads cannot change them under a kernel.
-ctypedef struct Records:
-    double best[LARGEST_LEAF]
-    double least
-
-
-cdef class Farthest(Job):
-    """Holds the greatest raw distance so far: one for each position, or one for all."""
-
-    cdef Index index
-    cdef int64_t* records
-    cdef Py_ssize_t step  # 0 when there is one record
-    cdef double ones[LARGEST_LEAF]
-
-    @cython.final
-    cdef inline void load(self, int leaf, Records* own) noexcept nogil:
-        cdef const int64_t* records = self.records + self.index.nodes[leaf].start * self.step
-        cdef Py_ssize_t i, step = self.step
-        cdef double least = INFINITY
-        cdef Word word
-        for i in range(self.index.size(leaf)):
-            word.bits = atomic_read(records + i * step)
-            own.best[i] = word.value
-            least = min(least, word.value)
-        own.least = least
-
-    @cython.final
-    cdef inline void publish(self, Py_ssize_t position, double raw) noexcept nogil:
-        cdef int64_t* record = self.records + position * self.step
-        cdef int64_t old = atomic_read(record)
-        cdef Word word
-        word.value = raw
-        while old < word.bits and not atomic_replace(record, old, word.bits):
-            old = atomic_read(record)
-
-    @cython.final
-    cdef Py_ssize_t filtered(
-        self, Desk* desk, int rows, int columns, const Records* a, const Records* b
-    ) noexcept nogil:
-        """Measures the pairs that may beat a row's record or, given `b`, a column's; counts them.
-
-        Returns -1 if the whole tile is better measured.
-        """
-        # The sieve passes low values, so everything in it is negated.
-        cdef double row_limits[LARGEST_LEAF]
-        cdef double column_limits[LARGEST_LEAF]
-        cdef Py_ssize_t i, found, count = self.index.size(columns)
-        cdef double least = min(a.least, b.least) if b else a.least
-        if not (least and self.index.filters(desk)):
-            return -1
-        if self.index.filter.prepare(rows, columns, UPPER, &desk.bases) <= least:
-            return 0
-        for i in range(self.index.size(rows)):
-            row_limits[i] = -a.best[i]
-        for i in range(LARGEST_LEAF):
-            column_limits[i] = -b.best[i] if b and i < count else -INFINITY
-        cdef Sieve sieve = Sieve(
-            Limits(&self.ones[0], &row_limits[0], &row_limits[0]),
-            Limits(&self.ones[0], &column_limits[0], &column_limits[0]),
-            -INFINITY, -INFINITY, False, 1, 0,
-        )
-        found = self.index.estimate(desk, rows, columns, UPPER, &sieve)
-        if worth_measuring(desk, found):
-            return -1
-        self.index.measure_pairs(desk, found)
-        return found
-
 
 @cython.final
-cdef class TreeSearch(Farthest):
+cdef class TreeSearch(RecordSearch):
     """Each leaf walks the tree, farthest box first.
 
     Corners of boxes overshoot, worst on a circle or a sphere. For Euclidean points x and y,
@@ -170,7 +95,7 @@ cdef class TreeSearch(Farthest):
             rose |= pair_at(desk, k).value[0] > best[0]
             best[0] = max(best[0], pair_at(desk, k).value[0])
         if found < 0:
-            self.index.measure(desk, leaf, self.targets, other)
+            measure(self.index, desk, leaf, self.targets, other)
             kernels().search.row_maxima(&desk.tile, desk.bounds)
             for k in range(desk.tile.rows):
                 best = own.best + desk.chosen[k]
@@ -219,14 +144,14 @@ cdef class TreeSearch(Farthest):
         cdef double a, b, gap, slack = self.slack
         cdef Py_ssize_t i, count = self.index.size(leaf)
         if not (self.index.selects and own.least):
-            self.index.choose_all(desk, leaf)
+            choose_all(self.index, desk, leaf)
             return True
-        cdef bint sharp = self.index.bound_from_afar(desk, leaf, self.targets, other, own.least, True)
+        cdef bint sharp = bound_from_afar(self.index, desk, leaf, self.targets, other, own.least, True)
         if not sharp:
-            self.index.bound_points(desk, leaf, self.targets.tree.box(other), True, bounds)
+            bound_points(self.index, desk, leaf, self.targets.tree.box(other), True, bounds)
         if not sharp and self.radii is not None:
             self.mirror(self.targets.tree.box(other), mirrored)
-            self.index.bound_points(desk, leaf, mirrored, False, gaps)
+            bound_points(self.index, desk, leaf, mirrored, False, gaps)
             radius = self.radii.of_point + self.index.nodes[leaf].start
             b = self.target_radii.of_node[other]
             for i in range(count):
@@ -237,56 +162,6 @@ cdef class TreeSearch(Farthest):
             bounds[i] -= own.best[i]
         desk.tile.rows = kernels().search.select(bounds, count, 0, True, desk.chosen)
         return desk.tile.rows > 0
-
-
-@cython.final
-cdef class PairSearch(Farthest):
-    """Where little can be pruned, each pair of leaves is compared once, for both of them."""
-
-    cdef bint warming_up  # first each leaf meets one far leaf, so that pruning can start
-
-    cdef int run(self, Py_ssize_t task, int worker) except -1 nogil:
-        cdef Desk* desk = self.index.desks[worker]
-        cdef int other, leaf = self.index.tree.leaves[task]
-        cdef Node partner = self.index.nodes[self.index.partner(leaf)]
-        cdef Py_ssize_t number
-        if self.warming_up:
-            other = self.index.partner(leaf)
-            while self.index.nodes[other].right:
-                desk.depth = 0
-                self.index.descend(desk, leaf, other, True)
-                other = next_visit(desk).node
-            self.compare(desk, leaf, other)
-            return 0
-        for number in range(task, self.index.tree.leaf_count):
-            other = self.index.tree.leaves[number]
-            if partner.start <= self.index.nodes[other].start < partner.stop:
-                self.index.team.check(worker)
-                self.compare(desk, leaf, other)
-        return 0
-
-    cdef void compare(self, Desk* desk, int rows, int columns) noexcept nogil:
-        cdef Records a, b
-        cdef Pair pair
-        cdef Py_ssize_t k, found
-        self.load(rows, &a)
-        self.load(columns, &b)
-        if self.index.visit(desk, rows, columns, True).bound <= min(a.least, b.least):
-            return
-        self.index.choose_all(desk, rows)
-        found = self.filtered(desk, rows, columns, &a, NULL if self.warming_up else &b)
-        for k in range(found):
-            pair = pair_at(desk, k)
-            self.publish(pair.i, pair.value[0])
-            self.publish(pair.j, pair.value[0])
-        if found < 0:
-            self.index.measure(desk, rows, self.index, columns)
-            kernels().search.row_maxima(&desk.tile, desk.bounds)
-            for k in range(desk.tile.rows):
-                self.publish(desk.tile.first_row + k, desk.bounds[k])
-            kernels().search.column_maxima(&desk.tile, desk.bounds)
-            for k in range(desk.tile.columns):
-                self.publish(desk.tile.first_column + k, desk.bounds[k])
 
 
 cdef int search_tree(TreeSearch job, Index targets, double goal) except -1:
@@ -313,32 +188,26 @@ cdef int search_shells(TreeSearch job, records) except -1:
     return search_tree(job, job.index, 1.0)
 
 
+cdef int search_pruning(TreeSearch job, records) except -1:
+    cdef Index index = job.index
+    if index.metric.fold == SQUARES and index.selects and index.tree.count >= 512:
+        job.radii = radii_of(index, None)
+        job.slack = 1 + 8 * (index.metric.features + 4) * DBL_EPSILON
+        if index.metric.features > 3 and index.tree.count > 4096 and job.step and not index.border:
+            return search_shells(job, records)
+    return search_tree(job, index, 1.0)
+
+
 def farthest(Index index, bint overall):
     """M at each position; if `overall`, the greatest M at every position."""
-    cdef Py_ssize_t i, count = index.tree.count, features = index.metric.features
-    result = np.zeros(count)
+    result = np.zeros(index.tree.count)
     cdef double[::1] records = result
-    cdef Farthest job = TreeSearch() if index.prunes else PairSearch()
-    job.index, job.records, job.step = index, <int64_t*>&records[0], not overall
-    for i in range(LARGEST_LEAF):
-        job.ones[i] = 1
     index.team.done = 0
-    if not index.prunes:
-        (<PairSearch>job).warming_up = True
-        index.team.map(job, index.tasks())
-        (<PairSearch>job).warming_up = False
-        index.team.map(job, index.tasks(), 1.0)
-    elif index.metric.fold != SQUARES or not index.selects or count < 512:
-        search_tree(job, index, 1.0)
+    if index.prunes:
+        search_pruning(TreeSearch(index, records, overall), result)
     else:
-        (<TreeSearch>job).radii = radii_of(index, None)
-        (<TreeSearch>job).slack = 1 + 8 * (features + 4) * DBL_EPSILON
-        if features > 3 and count > 4096 and not (overall or index.border):
-            search_shells(job, result)
-        else:
-            search_tree(job, index, 1.0)
+        PairSearch(index, records, overall).search()
     if overall:
-        records[:] = finished(&index.metric, records[0])
-    else:
-        kernels().distance.finish(&index.metric, &records[0], count, &records[0])
+        records[:] = records[0]
+    kernels().distance.finish(&index.metric, &records[0], records.shape[0], &records[0])
     return result

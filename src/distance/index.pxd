@@ -1,11 +1,11 @@
 cimport cython
 
 from fuzzyext._core.boxes cimport box_bound
-from fuzzyext._core.filter cimport Bases, Filter, Side
+from fuzzyext._core.filter cimport Bases, Filter
 from fuzzyext._core.kdtree cimport DEPTH, KdTree, Node
 from fuzzyext._core.memory cimport Arena
 from fuzzyext._core.metric cimport PANEL, Metric
-from fuzzyext._core.search_kernels cimport LARGEST_LEAF, Sieve, Tile
+from fuzzyext._core.search_kernels cimport LARGEST_LEAF, Tile
 from fuzzyext._core.threads cimport Team
 
 ctypedef struct Visit:
@@ -27,19 +27,6 @@ ctypedef struct Desk:
     Bases bases
 
 
-ctypedef struct Pair:
-    int i, j  # positions
-    double* value
-
-
-cdef inline Pair pair_at(const Desk* desk, Py_ssize_t k) noexcept nogil:
-    cdef int row = desk.pairs[k] >> 16, column = desk.pairs[k] & 0xFFFF
-    return Pair(
-        desk.tile.first_row + desk.chosen[row], desk.tile.first_column + column,
-        desk.tile.values + row * desk.tile.stride + column,
-    )
-
-
 cdef inline void start_walk(Desk* desk, int node, double bound) noexcept nogil:
     desk.pending[0], desk.depth = Visit(node, bound), 1
 
@@ -55,11 +42,6 @@ cdef inline void plan_visits(Desk* desk, Visit a, Visit b, bint far) noexcept no
     desk.pending[desk.depth + a_first] = a
     desk.pending[desk.depth + (not a_first)] = b
     desk.depth += 2
-
-
-cdef inline bint worth_measuring(const Desk* desk, Py_ssize_t pairs) noexcept nogil:
-    """Whether the whole exact tile costs less than this many of its pairs, one at a time."""
-    return pairs * 12 > desk.tile.rows * desk.tile.columns
 
 
 @cython.final
@@ -85,31 +67,9 @@ cdef class Index:
     cdef int lay_desks(self, int leaf_size) except -1
     cdef Py_ssize_t tasks(self) noexcept nogil
     cdef double raw(self, Desk* desk, int i, int j) noexcept nogil
-    cdef void bound_points(
-        self, Desk* desk, int leaf, const double* box, bint far, double* out
-    ) noexcept nogil
-    cdef bint bound_from_afar(
-        self, Desk* desk, int rows, Index other, int columns, double limit, bint far
-    ) noexcept nogil
-    cdef void choose_all(self, Desk* desk, int leaf) noexcept nogil
-    cdef void measure(self, Desk* desk, int rows, Index other, int columns) noexcept nogil
-    cdef Py_ssize_t estimate(
-        self, Desk* desk, int rows, int columns, Side side, const Sieve* sieve
-    ) noexcept nogil
-    cdef Py_ssize_t sift(
-        self, Desk* desk, const Sieve* sieve, int rows, int columns, double limit
-    ) noexcept nogil
-    cdef Py_ssize_t sift_again(
-        self, Desk* desk, const Sieve* sieve, int rows, int columns
-    ) noexcept nogil
-    cdef void measure_pairs(self, Desk* desk, Py_ssize_t count) noexcept nogil
 
     cdef inline int size(self, int node) noexcept nogil:
         return self.nodes[node].stop - self.nodes[node].start
-
-    cdef inline bint filters(self, const Desk* desk) noexcept nogil:
-        """Whether the chosen rows should go through the filter: a few are quicker measured."""
-        return self.filter is not None and not (self.selects and desk.tile.rows < 8)
 
     cdef inline int partner(self, int leaf) noexcept nogil:
         """The node that holds the points to which this leaf's points are compared."""

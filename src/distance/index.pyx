@@ -8,15 +8,12 @@ are exact. Where they do not, leaves are large and the product filter bounds eac
 import numpy as np
 
 cimport cython
-from libc.float cimport DBL_EPSILON
 from libc.math cimport INFINITY
 from libc.string cimport memcpy
 
-from fuzzyext._core.boxes cimport safe_bound
 from fuzzyext._core.dispatch cimport kernels
 from fuzzyext._core.distance_kernels cimport Rows
 from fuzzyext._core.distinct cimport find_twins
-from fuzzyext._core.filter cimport LOWER
 from fuzzyext._core.kdtree cimport build_tree
 from fuzzyext._core.metric cimport JACCARD, MINKOWSKI, SQUARES, metric_of, pack, panels_for
 from fuzzyext._core.threads cimport Job
@@ -25,8 +22,6 @@ cdef enum:
     FEW_FEATURES = 6  # up to here boxes always prune
     MOST_TO_SELECT = 32  # features; with more, panels beside the filter would cost too much memory
     PROBES = 8
-    SIDE_BY_SIDE = 4
-
 
 
 cdef inline double squared_distance(
@@ -148,11 +143,13 @@ cdef class Index:
         small |= features <= FEW_FEATURES or self.metric.fold == MINKOWSKI or count < 400
         small &= self.metric.fold != JACCARD  # boxes say nothing about it
         cdef int leaf_size = LARGEST_LEAF if not small else 64 if features <= 3 else 96
+        if self.metric.fold == MINKOWSKI:
+            leaf_size = 16 if features > 64 else 32
         self.lay_desks(leaf_size)
         self.tree = build_tree(
             &rows[0, 0], features, distinct, count, leaf_size, self.border, self.builders
         )
-        self.nodes, self.group = self.tree.nodes, 2048 // leaf_size if small else 1
+        self.nodes, self.group = self.tree.nodes, (2048 + leaf_size - 1) // leaf_size if small else 1
         self.prunes = small or (self.metric.fold != JACCARD and boxes_prune(self))
         return 0
 
@@ -189,157 +186,3 @@ cdef class Index:
             return squared_distance(row, self.panel_of(j) + self.slot[j] % PANEL, PANEL, features)
         kernels().distance.tile(&self.metric, Rows(&row, 1, PANEL), self.panel_of(j), 1, lanes, 0)
         return lanes[self.slot[j] % PANEL]
-
-    cdef void bound_points(
-        self, Desk* desk, int leaf, const double* box, bint far, double* out
-    ) noexcept nogil:
-        """A bound from each point of the leaf to the box. Only if the index `selects`."""
-        cdef int r
-        kernels().search.box_bounds(
-            &self.metric, self.panel_of(self.nodes[leaf].start), panels_for(self.size(leaf)), box,
-            far, desk.panel, out,
-        )
-        if self.metric.fold == MINKOWSKI:
-            for r in range(self.size(leaf)):
-                out[r] = safe_bound(&self.metric, out[r], far)
-
-    cdef bint bound_from_afar(
-        self, Desk* desk, int rows, Index other, int columns, double limit, bint far
-    ) noexcept nogil:
-        """Fills `desk.bounds` for the rows, if two Euclidean leaves are tiny beside `limit`.
-
-        A box misjudges a distance by about its own size. With the centres A and B of the boxes,
-        |x - y|² = |x - B|² + |y - A|² - |A - B|² - 2 (x - A)·(y - B), and the last term is tiny.
-        """
-        cdef Py_ssize_t k, features = self.metric.features
-        cdef const double* a = self.tree.box(rows)
-        cdef const double* b = other.tree.box(columns)
-        cdef double* centre_a = desk.box + 2 * features
-        cdef double* centre_b = desk.box + 4 * features
-        cdef double sizes = 0, apart = 0, extreme = -INFINITY, sign = 1 if far else -1
-        if self.metric.fold != SQUARES:
-            return False
-        for k in range(features):
-            sizes += (a[features + k] - a[k]) ** 2 + (b[features + k] - b[k]) ** 2
-            if not 1000 * sizes < limit < INFINITY:
-                return False
-        for k in range(features):
-            centre_a[k] = centre_a[features + k] = (a[k] + a[features + k]) / 2
-            centre_b[k] = centre_b[features + k] = (b[k] + b[features + k]) / 2
-            apart += (centre_a[k] - centre_b[k]) ** 2
-        other.bound_points(desk, columns, centre_a, False, desk.bounds)
-        for k in range(other.size(columns)):
-            extreme = max(extreme, sign * desk.bounds[k])
-        # A rounded centre still lies in its box, so `sizes` covers the last term.
-        extreme += sizes + 16 * (features + 4) * DBL_EPSILON * (apart + sizes)
-        self.bound_points(desk, rows, centre_b, False, desk.bounds)
-        for k in range(self.size(rows)):
-            desk.bounds[k] += sign * extreme - apart
-        return True
-
-    cdef void choose_all(self, Desk* desk, int leaf) noexcept nogil:
-        """Makes every point of the leaf a row of the tile."""
-        cdef int r, count = self.size(leaf)
-        desk.tile.rows = count
-        for r in range(count):
-            desk.chosen[r] = r
-
-    cdef void measure(self, Desk* desk, int rows, Index other, int columns) noexcept nogil:
-        """Fills the tile with exact raw distances from the chosen points of the leaf `rows`.
-
-        The leaf `columns` belongs to `other`: this index, or one with panels and no larger leaves.
-        """
-        cdef Tile* tile = aim(desk, self.nodes[rows], other.nodes[columns], True)
-        cdef Rows chosen = Rows(&desk.rows[0], tile.rows, PANEL if self.panels else 1)
-        cdef Py_ssize_t r, p, at, features = self.metric.features
-        cdef const double* panels
-        if self.panels:
-            panels = self.panel_of(tile.first_row)
-            for r in range(chosen.count):
-                at = desk.chosen[r]
-                desk.rows[r] = panels + (at & -PANEL) * features + (at & PANEL - 1)
-            kernels().distance.tile(
-                &self.metric, chosen, other.panel_of(tile.first_column), panels_for(tile.columns),
-                tile.values, tile.stride,
-            )
-            return
-        for r in range(chosen.count):
-            desk.rows[r] = self.tree.row(tile.first_row + desk.chosen[r])
-        for p in range(panels_for(tile.columns)):
-            pack(
-                self.tree.rows, self.tree.order + tile.first_column + p * PANEL,
-                min(tile.columns - p * PANEL, PANEL), features, desk.panel,
-            )
-            kernels().distance.tile(
-                &self.metric, chosen, desk.panel, 1, tile.values + p * PANEL, tile.stride
-            )
-
-    cdef Py_ssize_t estimate(
-        self, Desk* desk, int rows, int columns, Side side, const Sieve* sieve
-    ) noexcept nogil:
-        """The filter's lower bounds, or minus its upper bounds, for two leaves that it has prepared.
-
-        With a sieve, lists the pairs that pass; without one, fills the whole tile.
-        """
-        return kernels().search.product(
-            self.filter.factors(rows, desk.bases.rows),
-            self.filter.factors(columns, desk.bases.columns), self.filter.words, -<int>side,
-            aim(desk, self.nodes[rows], self.nodes[columns], False), sieve, desk.pairs,
-        )
-
-    cdef Py_ssize_t sift(
-        self, Desk* desk, const Sieve* sieve, int rows, int columns, double limit
-    ) noexcept nogil:
-        """Lists the pairs of two leaves that may pass a sieve with no limit above `limit`."""
-        if self.selects:
-            if not self.bound_from_afar(desk, rows, self, columns, limit, False):
-                self.bound_points(desk, rows, self.tree.box(columns), False, desk.bounds)
-            desk.tile.rows = kernels().search.sift_rows(
-                sieve, desk.bounds, self.size(rows), desk.chosen
-            )
-        else:
-            self.choose_all(desk, rows)
-        if not desk.tile.rows:
-            return 0
-        if not self.filters(desk):
-            self.measure(desk, rows, self, columns)
-            return kernels().search.sift(sieve, &desk.tile, desk.pairs)
-        if self.filter.prepare(rows, columns, LOWER, &desk.bases) >= limit:
-            return 0
-        return self.estimate(desk, rows, columns, LOWER, sieve)
-
-    cdef Py_ssize_t sift_again(
-        self, Desk* desk, const Sieve* sieve, int rows, int columns
-    ) noexcept nogil:
-        """The same rows through a tighter sieve. Exactly, if the filter still passes too many."""
-        cdef Py_ssize_t found
-        if not desk.exact:
-            found = self.estimate(desk, rows, columns, LOWER, sieve)
-            if not worth_measuring(desk, found):
-                return found
-            self.measure(desk, rows, self, columns)
-        return kernels().search.sift(sieve, &desk.tile, desk.pairs)
-
-    cdef void measure_pairs(self, Desk* desk, Py_ssize_t count) noexcept nogil:
-        """Replaces the filter's bounds of the first listed pairs by their raw distances."""
-        cdef const double* a[SIDE_BY_SIDE]  # each sum must go in order, but several can overlap
-        cdef const double* b[SIDE_BY_SIDE]
-        cdef double totals[SIDE_BY_SIDE]
-        cdef Py_ssize_t r, k, first = 0
-        cdef Pair pair
-        while first < count:
-            for r in range(SIDE_BY_SIDE):
-                pair = pair_at(desk, min(first + r, count - 1))
-                a[r], b[r], totals[r] = self.tree.row(pair.i), self.tree.row(pair.j), 0
-            for k in range(self.metric.features):
-                for r in range(SIDE_BY_SIDE):
-                    totals[r] += (a[r][k] - b[r][k]) * (a[r][k] - b[r][k])
-            for r in range(SIDE_BY_SIDE):
-                pair_at(desk, min(first + r, count - 1)).value[0] = totals[r]
-            first += SIDE_BY_SIDE
-
-
-cdef inline Tile* aim(Desk* desk, Node rows, Node columns, bint exact) noexcept nogil:
-    desk.tile.first_row, desk.tile.first_column = rows.start, columns.start
-    desk.tile.columns, desk.exact = columns.stop - columns.start, exact
-    return &desk.tile

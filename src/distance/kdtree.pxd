@@ -4,7 +4,7 @@ from fuzzyext._core.memory cimport Arena
 from fuzzyext._core.threads cimport Team
 
 cdef enum:
-    DEPTH = 800  # above the leaf size no split is more lopsided than 1 to 31, so no tree is deeper
+    DEPTH = 900  # above the leaf size no split is more lopsided than 1 to 31, so no tree is deeper
 
 # Nodes are in preorder: the root is 0, and a node's left child is the next node.
 ctypedef struct Node:

@@ -14,7 +14,9 @@ cdef enum:
     SAMPLE = 32
     LOPSIDED = 32
     CROWDED = 6
-    SHORTEST_TAIL = 8
+    SHORTEST = 8
+    BINS = 16
+    GAP_BINS = 4
     FEW_FEATURES = 6
     LEAVES_PER_TASK = 64
 
@@ -59,8 +61,8 @@ cdef class Splitting(Job):
         cdef int split = 0
         if whole.stop - whole.start > self.leaf_size:
             split = whole.start + self.split(whole.start, whole.stop - whole.start)
-        elif whole.stop - whole.start > SHORTEST_TAIL and self.tree.features <= FEW_FEATURES:
-            split = self.cut_tail(whole.start, whole.stop - whole.start)
+        elif whole.stop - whole.start > SHORTEST and self.tree.features <= FEW_FEATURES:
+            split = self.purify(whole.start, whole.stop - whole.start)
         self.record(whole, split, halves)
         return split != 0
 
@@ -72,21 +74,36 @@ cdef class Splitting(Job):
         else:
             halves[0], halves[1] = Range(0, 0, NULL), Range(0, 0, NULL)
 
-    cdef int cut_tail(self, int start, int count) noexcept nogil:
-        """Splits a leaf whose points crowd at one end of its box. Returns the split, or 0."""
+    cdef int purify(self, int start, int count) noexcept nogil:
+        """Splits a leaf that holds two clusters or a long tail. Returns the split, or 0.
+
+        Its points would join each other late, and so be compared with far too many others.
+        """
         cdef Py_ssize_t i, k, widest = 0
-        cdef double value, low, high, total, width = 0, mean = 0, margin = 0
+        cdef double value, low, high, total, least = 0, width = 0, mean = 0
         for k in range(self.tree.features):
             low = high = total = self.tree.row(start)[k]
             for i in range(start + 1, start + count):
                 value = self.tree.row(i)[k]
                 low, high, total = min(low, value), max(high, value), total + value
             if high - low > width:
-                widest, width, mean = k, high - low, total / count
-                margin = min(mean - low, high - mean)
-        if not margin < width / CROWDED:
+                widest, least, width, mean = k, low, high - low, total / count
+        if not 1e-300 < width < 1e300:
             return 0
-        cdef int left = self.partition(start, count, widest, mean)
+        cdef unsigned filled = 0
+        cdef double pivot = mean, per_bin = (BINS - 0.01) / width
+        for i in range(start, start + count):
+            filled |= 1 << <int>((self.tree.row(i)[widest] - least) * per_bin)
+        cdef int bins = 0, gap = 0
+        for k in range(BINS):
+            bins += filled >> k & 1
+            gap = <int>k if (filled | ~0u << BINS) >> k & (1 << GAP_BINS) - 1 == 0 else gap
+        # With only a few bins filled the feature may be discrete, and its gaps mean nothing.
+        if gap and bins > 3:
+            pivot = least + (gap + GAP_BINS / 2.0) / per_bin
+        elif min(mean - least, least + width - mean) > width / CROWDED:
+            return 0
+        cdef int left = self.partition(start, count, widest, pivot)
         return start + left if 0 < left < count else 0
 
     cdef int split(self, int start, int count) noexcept nogil:

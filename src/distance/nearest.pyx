@@ -5,14 +5,13 @@ import numpy as np
 cimport cython
 from libc.math cimport INFINITY
 
-from fuzzyext._core.index cimport (
-    Desk, Index, Pair, Visit, next_visit, pair_at, start_walk, worth_measuring,
-)
+from fuzzyext._core.index cimport Desk, Index, Visit, next_visit, start_walk
 from fuzzyext._core.kdtree cimport Node
 from fuzzyext._core.memory cimport Arena
 from fuzzyext._core.metric cimport finished
 from fuzzyext._core.search_kernels cimport CODE_PANEL, LARGEST_LEAF, Limits, Sieve
 from fuzzyext._core.threads cimport Job
+from fuzzyext._core.tiles cimport Pair, choose, pair_at, sift, sift_again, worth_measuring
 
 
 @cython.final
@@ -60,12 +59,13 @@ cdef class Nearest(Job):
         cdef Sieve sieve = Sieve(
             Limits(ones, limit, limit), Limits(ones, zeros, zeros), 0, 0, False, 1, 0
         )
-        cdef Py_ssize_t k, found = self.index.sift(desk, &sieve, leaf, other, loosest)
+        choose(self.index, desk, &sieve, leaf, other, loosest)
+        cdef Py_ssize_t k, found = sift(self.index, desk, &sieve, leaf, other, loosest)
         cdef int query, reference
         cdef double raw, distance
         cdef Pair pair
         if found and not desk.exact and worth_measuring(desk, found):
-            found = self.index.sift_again(desk, &sieve, leaf, other)
+            found = sift_again(self.index, desk, &sieve, leaf, other)
         for k in range(found):
             pair = pair_at(desk, k)
             if pair.value[0] >= self.limit[pair.i]:

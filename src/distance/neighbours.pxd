@@ -16,7 +16,8 @@ cdef inline int tag_of(double neighbour) noexcept nogil:
 
 
 # Writes NEIGHBOURS rough raw distances for each point of the leaf, ascending, each tagged with a
-# position. With `labels`, by position, only points of another label count.
+# position. With `labels`, by position, only points of another label count, and the search is
+# for the nearest one to each point whose label is not negative.
 cdef int find_neighbours(
     Index index, int leaf, const double* labels, double* out, int worker
 ) except -1 nogil

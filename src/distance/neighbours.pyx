@@ -7,9 +7,10 @@ from fuzzyext._core.filter cimport LOWER
 from fuzzyext._core.index cimport Desk, Visit, next_visit, start_walk
 from fuzzyext._core.metric cimport PANEL
 from fuzzyext._core.search_kernels cimport LARGEST_LEAF, NEIGHBOURS
+from fuzzyext._core.tiles cimport bound_points, choose_all, estimate, filters, measure
 
 cdef double UNSEEN = 1e300  # finite, since a tag would turn infinity into NaN
-cdef double REACH = 1.01  # of the mean distance to the last neighbour: how far the search goes on
+cdef double REACH = 1.01  # of the mean distance to the last neighbour wanted: how far the search goes on
 
 cdef enum:
     SHARE = 8  # at most one leaf in so many is looked at
@@ -17,29 +18,33 @@ cdef enum:
 
 cdef bint fill_tile(Index index, Desk* desk, int rows, int columns, double radius) noexcept nogil:
     if index.selects and rows != columns:
-        index.bound_points(desk, rows, index.tree.box(columns), False, desk.bounds)
+        bound_points(index, desk, rows, index.tree.box(columns), False, desk.bounds)
         desk.tile.rows = kernels().search.select(
             desk.bounds, index.size(rows), radius, False, desk.chosen
         )
     else:
-        index.choose_all(desk, rows)
+        choose_all(index, desk, rows)
     if not desk.tile.rows:
         return False
-    if not index.filters(desk):
-        index.measure(desk, rows, index, columns)
+    if not filters(index, desk):
+        measure(index, desk, rows, index, columns)
     elif index.filter.prepare(rows, columns, LOWER, &desk.bases) < radius:
-        index.estimate(desk, rows, columns, LOWER, NULL)
+        estimate(index, desk, rows, columns, LOWER, NULL)
     else:
         return False
     return True
 
 
-cdef inline double mean_seen(const double* values, Py_ssize_t count) noexcept nogil:
+cdef inline double mean_seen(
+    const double* values, const double* labels, Py_ssize_t count
+) noexcept nogil:
     cdef double total = 0
     cdef Py_ssize_t i, seen = 0
+    cdef bint counts
     for i in range(count):
-        total += values[i] if values[i] < UNSEEN / 2 else 0
-        seen += values[i] < UNSEEN / 2
+        counts = values[i] < UNSEEN / 2 and (not labels or labels[i] >= 0)
+        total += values[i] if counts else 0
+        seen += counts
     return total / seen if seen else INFINITY
 
 
@@ -50,6 +55,8 @@ cdef int find_neighbours(
     cdef double nearest[NEIGHBOURS * (LARGEST_LEAF + PANEL)]
     cdef Py_ssize_t c, k, tiles = 0, stride = desk.tile.stride, count = index.size(leaf)
     cdef Py_ssize_t most_tiles = max(index.tree.leaf_count // SHARE, 16 if index.group > 1 else 4)
+    cdef Py_ssize_t gauge = 0 if labels else NEIGHBOURS - 1
+    cdef const double* own_labels = labels + index.nodes[leaf].start if labels else NULL
     cdef double radius = INFINITY
     cdef Visit visit
     for k in range(NEIGHBOURS):
@@ -75,7 +82,7 @@ cdef int find_neighbours(
             kernels().search.keep_nearest(&desk.tile, nearest)
             tiles += 1
             if tiles < 4 or tiles % 4 == 0:
-                radius = REACH * mean_seen(nearest + (NEIGHBOURS - 1) * stride, count)
+                radius = REACH * mean_seen(nearest + gauge * stride, own_labels, count)
             if tiles % 16 == 0 or index.group == 1:
                 index.team.check(worker)
     for c in range(count):

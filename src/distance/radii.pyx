@@ -5,6 +5,7 @@ from libc.math cimport sqrt
 from libc.string cimport memcpy
 
 from fuzzyext._core.index cimport Desk
+from fuzzyext._core.tiles cimport bound_points
 
 
 @cython.final
@@ -17,7 +18,7 @@ cdef class Radii(Job):
         for number in range(task * group, min((task + 1) * group, self.index.tree.leaf_count)):
             leaf, greatest = self.index.tree.leaves[number], 0
             count = self.index.size(leaf)
-            self.index.bound_points(desk, leaf, self.centre, False, desk.bounds)
+            bound_points(self.index, desk, leaf, self.centre, False, desk.bounds)
             take_roots(desk.bounds, count, self.of_point + self.index.nodes[leaf].start)
             for i in range(count):
                 greatest = max(greatest, desk.bounds[i])

@@ -10,7 +10,7 @@ from libc.math cimport INFINITY
 from libc.stdlib cimport calloc, free
 
 from fuzzyext._core.forest cimport Member
-from fuzzyext._core.threads cimport Team
+from fuzzyext._core.signals cimport heed_ctrl_c
 from fuzzyext._core.vector cimport prefetch
 
 # A link of the batch, and the classes that its ends have been traced to so far.
@@ -147,6 +147,7 @@ cdef class Band:
         out.reserve(self.count)
         with nogil:
             for slot in range(<Py_ssize_t>1 << self.bits):
+                heed_ctrl_c(slot)
                 arc = self.entries[slot]
                 if not arc.classes:
                     continue
@@ -164,18 +165,16 @@ cdef class Band:
         return 0
 
 
-def reduced(parts, Forest forest, call):
+def reduced(parts, Forest forest):
     """The links of these lists that the forest does not make redundant."""
     # Links come in the order of another table's slots, which would pile up in a smaller one.
     cdef Band band = Band(forest, True, sum([len(part) for part in parts]))
-    cdef Team team = Team(call, 0)
     cdef Links links, out = Links()
     cdef Py_ssize_t k
     for links in parts:
         with nogil:
             for k in range(links.count):
-                if k % 16384 == 16383:
-                    team.check(0)
+                heed_ctrl_c(k)
                 band.offer(links.items[k])
     band.export(out)
     return out

@@ -7,122 +7,40 @@ which limits the distance d(i, j), pair by pair and node by node.
 """
 
 cimport cython
-from libc.math cimport INFINITY
 from libc.stdint cimport int64_t
 
 from fuzzyext._core.band cimport Band
+from fuzzyext._core.dispatch cimport kernels
 from fuzzyext._core.forest cimport Forest
-from fuzzyext._core.index cimport Desk, Index, Pair, Visit, next_visit, pair_at, start_walk
+from fuzzyext._core.hubs cimport Hubs, Summary
+from fuzzyext._core.index cimport Desk, Index, Visit, next_visit, start_walk
 from fuzzyext._core.kdtree cimport Node
 from fuzzyext._core.links cimport MUTUAL, RECIPROCAL, Link, Links
 from fuzzyext._core.memory cimport Arena
-from fuzzyext._core.metric cimport HALF, MEAN, ROOT
-from fuzzyext._core.search_kernels cimport CODE_PANEL, LARGEST_LEAF, Limits, Sieve
+from fuzzyext._core.metric cimport PANEL, panels_for
+from fuzzyext._core.search_kernels cimport LARGEST_LEAF, Sieve
 from fuzzyext._core.threads cimport Job, atomic_add, atomic_read
+from fuzzyext._core.tiles cimport Pair, choose, measure_pairs, pair_at, sift, sift_again
 from fuzzyext._core.weights cimport Weights
 
-cdef double SLACK = 1 + 1e-12  # covers the roundings between a weight and a raw distance
-
 cdef enum:
-    HUB_CANDIDATES = 4
+    SKEW = 8  # between two leaves' levels, from which a hub is taken for a detour
     CROWD = 12  # pairs for each row, from which tighter limits are worth finding
-
-# Levels and scales are kept so that their product is a raw distance: squared, under a root.
-ctypedef struct Summary:
-    int hub
-    double level  # from which all of the node's points share a class
-    double scale  # the greatest
 
 # The levels from which one point reaches another, and the other reaches it.
 ctypedef struct Passage:
     double forth, back
 
-
-cdef class Surveying(Job):
-    """Fills in the hubs, levels and scales for a forest."""
-
-    cdef Arena arena
-    cdef Index index
-    cdef Weights weights
-    cdef Forest forest
-    cdef Summary* summaries
-    cdef double* scale
-    cdef double* inward
-
-    def __init__(self, Index index, Weights weights, Forest forest):
-        cdef Py_ssize_t k, node, count = index.tree.count
-        cdef Summary left, right
-        self.arena, self.index, self.weights, self.forest = Arena(), index, weights, forest
-        self.summaries = <Summary*>self.arena.take(index.tree.node_count, sizeof(Summary))
-        self.scale = <double*>self.arena.take(count + CODE_PANEL, sizeof(double))
-        self.inward = <double*>self.arena.take(count + CODE_PANEL, sizeof(double))
-        for k in range(count, count + CODE_PANEL):
-            self.scale[k] = self.inward[k] = 0
-        index.builders.map(self, index.tasks())
-        for node in range(index.tree.node_count - 1, -1, -1):
-            if index.nodes[node].right:
-                left, right = self.summaries[node + 1], self.summaries[index.nodes[node].right]
-                self.summaries[node] = Summary(
-                    left.hub if left.level <= right.level else right.hub,
-                    max(left.level, right.level, self.level(forest.height(left.hub, right.hub))),
-                    max(left.scale, right.scale),
-                )
-
-    @cython.final
-    cdef inline double level(self, double weight) noexcept nogil:
-        return weight * weight if self.index.metric.finish == ROOT else weight
-
-    @cython.final
-    cdef inline Limits limits(self, int leaf) noexcept nogil:
-        cdef int start = self.index.nodes[leaf].start
-        return Limits(self.scale + start, self.inward + start, self.inward + start)
-
-    cdef int run(self, Py_ssize_t task, int worker) except -1 nogil:
-        cdef Py_ssize_t number, group = self.index.group
-        cdef double unit = SLACK
-        cdef Summary summary
-        cdef Node node
-        cdef int i
-        if self.index.metric.finish == HALF:
-            unit *= 2
-        elif self.index.metric.finish == MEAN:
-            unit *= self.index.metric.features
-        for number in range(task * group, min((task + 1) * group, self.index.tree.leaf_count)):
-            node = self.index.nodes[self.index.tree.leaves[number]]
-            summary = Summary(self.choose_hub(node), 0, 0)
-            for i in range(node.start, node.stop):
-                self.scale[i] = self.level(self.weights.divisors[i]) * unit
-                self.inward[i] = self.level(self.forest.height(self.weights.name(i), summary.hub))
-                summary.level = max(summary.level, self.inward[i])
-                summary.scale = max(summary.scale, self.scale[i])
-            self.summaries[self.index.tree.leaves[number]] = summary
-        return 0
-
-    @cython.final
-    cdef int choose_hub(self, Node node) noexcept nogil:
-        """Of a few points, the one that joins the others soonest."""
-        cdef int candidates[HUB_CANDIDATES]
-        cdef double totals[HUB_CANDIDATES]
-        cdef double height
-        cdef int a, b, best = 0
-        for a in range(HUB_CANDIDATES):
-            candidates[a] = self.weights.name(node.start + a * (node.stop - node.start) // HUB_CANDIDATES)
-            totals[a] = 0
-            for b in range(a):
-                height = self.forest.height(candidates[a], candidates[b])
-                totals[a] += height
-                totals[b] += height
-        for a in range(HUB_CANDIDATES):
-            if totals[a] < totals[best]:
-                best = a
-        return candidates[best]
+ctypedef struct OwnLevels:
+    double outward[LARGEST_LEAF]
+    double inward[LARGEST_LEAF]
 
 
 @cython.final
 cdef class Searching(Job):
     cdef Index index
     cdef Weights weights
-    cdef Surveying survey
+    cdef Hubs hubs
     cdef void** bands  # each worker's Band
     cdef unsigned char[::1] searched  # by leaf
     cdef Py_ssize_t stride
@@ -149,16 +67,18 @@ cdef class Searching(Job):
 
     cdef inline Passage passage(self, Band band, int a, int b) noexcept nogil:
         """With all that the band has found so far."""
-        cdef double forth = self.survey.level(band.reach(a, b))
-        return Passage(forth, self.survey.level(band.reach(b, a)) if band.directed else forth)
+        cdef double forth = self.hubs.level(band.reach(a, b))
+        return Passage(forth, self.hubs.level(band.reach(b, a)) if band.directed else forth)
 
     cdef int search(self, int leaf, Band band, int worker) except -1 nogil:
         """Compares the leaf with itself and with the leaves after it."""
         cdef Desk* desk = self.index.desks[worker]
-        cdef Summary other, own = self.survey.summaries[leaf]
+        cdef Summary other, own = self.hubs.summaries[leaf]
         cdef Py_ssize_t found, tiles = 0
         cdef Passage passage, shared = Passage(0, 0)
         cdef Node node, sharing = Node(0, 0, 0)  # a distant node: one passage serves all of it
+        cdef double level
+        cdef bint distant
         cdef Visit visit
         if self.index.border:
             start_walk(desk, self.index.partner(leaf), 0)
@@ -168,25 +88,26 @@ cdef class Searching(Job):
             visit = next_visit(desk)
             if visit.node < leaf:
                 continue
-            other, node = self.survey.summaries[visit.node], self.index.nodes[visit.node]
-            if sharing.start <= node.start and node.stop <= sharing.stop:
+            other, node = self.hubs.summaries[visit.node], self.index.nodes[visit.node]
+            # Between nodes a passage makes no difference up to their levels; between points it does.
+            level, passage = max(own.level, other.level), Passage(0, 0)
+            distant = sharing.start <= node.start and node.stop <= sharing.stop
+            if distant:
                 passage = shared
-            elif node.right and visit.bound < self.limit(own, other, Passage(0, 0)):
-                passage = Passage(INFINITY, INFINITY)
-            else:
-                passage.forth = self.survey.level(band.forest.height(own.hub, other.hub))
-                passage.back = passage.forth
-                if visit.bound >= self.limit(own, other, passage):
-                    continue
-                if passage.forth > max(own.level, other.level) or self.index.group == 1:
-                    passage = self.passage(band, own.hub, other.hub)
-                    if min(passage.forth, passage.back) > other.level:
-                        sharing, shared = node, passage
+            elif self.hubs.level(band.forest.height(own.whole, other.whole)) > level:
+                distant, passage = True, self.passage(band, own.hub, other.hub)
+                if min(passage.forth, passage.back) > other.level:
+                    sharing, shared = node, passage
             if visit.bound >= self.limit(own, other, passage):
                 continue
             if node.right:
                 self.index.descend(desk, leaf, visit.node, False)
                 continue
+            if not distant and self.index.group == 1:
+                passage = self.passage(band, own.hub, other.hub)
+            elif not distant:
+                passage.forth = self.hubs.level(band.forest.height(own.hub, other.hub))
+                passage.back = passage.forth
             # Rows are chosen one by one, so they come from the leaf whose levels vary more.
             if own.level >= other.level:
                 found = self.compare(desk, leaf, visit.node, passage, band)
@@ -200,34 +121,56 @@ cdef class Searching(Job):
                 self.index.team.check(worker)
         return band.flush()
 
-    cdef Py_ssize_t sift(
+    cdef Py_ssize_t candidates(
         self, Desk* desk, int rows, int columns, Passage passage, Band band
     ) noexcept nogil:
-        cdef Summary summary = self.survey.summaries[columns]
+        cdef Summary summary = self.hubs.summaries[columns]
         cdef Sieve sieve = Sieve(
-            self.survey.limits(rows), self.survey.limits(columns), passage.forth, passage.back,
+            self.hubs.limits(rows), self.hubs.limits(columns), passage.forth, passage.back,
             self.weights.rule == RECIPROCAL, summary.scale, summary.level,
         )
-        cdef double limit = self.limit(self.survey.summaries[rows], summary, passage)
-        cdef Py_ssize_t r, found = self.index.sift(desk, &sieve, rows, columns, limit)
+        cdef double limit = self.limit(self.hubs.summaries[rows], summary, passage)
+        cdef Py_ssize_t found
+        cdef OwnLevels own
+        choose(self.index, desk, &sieve, rows, columns, limit)
+        if desk.tile.rows and self.index.selects:
+            if self.hubs.summaries[rows].level > SKEW * summary.level:
+                self.bypass_hub(desk, &sieve, rows, summary, None, &own)
+                desk.tile.rows = kernels().search.sift_rows(
+                    &sieve, desk.bounds, self.index.size(rows), desk.chosen
+                )
+        found = sift(self.index, desk, &sieve, rows, columns, limit)
         if found <= CROWD * desk.tile.rows or (rows == columns and desk.exact):
             return found
-        # The way through the rows' hub is a detour: find each row's own passage.
-        cdef double outward[LARGEST_LEAF]
-        cdef double inward[LARGEST_LEAF]
-        cdef int at
+        self.bypass_hub(desk, &sieve, rows, summary, band, &own)
+        return sift_again(self.index, desk, &sieve, rows, columns)
+
+    cdef void bypass_hub(
+        self, Desk* desk, Sieve* sieve, int rows, Summary other, Band band, OwnLevels* own
+    ) noexcept nogil:
+        """Where the way through the rows' hub is a detour: each chosen row's own passage.
+
+        It goes through the forest and, if one is given, the band.
+        """
+        cdef Py_ssize_t r
+        cdef Passage passage
+        cdef int name, start = self.index.nodes[rows].start
+        for r in range(panels_for(self.index.size(rows)) * PANEL):
+            own.outward[r] = own.inward[r] = 0
         for r in range(desk.tile.rows):
-            at = desk.chosen[r]
-            passage = self.passage(band, self.weights.name(desk.tile.first_row + at), summary.hub)
-            outward[at], inward[at] = passage.forth, passage.back
-        sieve.rows.outward, sieve.rows.inward, sieve.forth, sieve.back = outward, inward, 0, 0
-        return self.index.sift_again(desk, &sieve, rows, columns)
+            name = self.weights.name(start + desk.chosen[r])
+            passage.forth = passage.back = self.hubs.level(self.hubs.forest.height(name, other.hub))
+            if band is not None and passage.forth > other.level:
+                passage = self.passage(band, name, other.hub)
+            own.outward[desk.chosen[r]], own.inward[desk.chosen[r]] = passage.forth, passage.back
+        sieve.rows.outward, sieve.rows.inward = &own.outward[0], &own.inward[0]
+        sieve.forth = sieve.back = 0
 
     cdef Py_ssize_t compare(
         self, Desk* desk, int rows, int columns, Passage passage, Band band
     ) except -1 nogil:
         """Offers the band the pairs that may matter, and counts them."""
-        cdef Py_ssize_t k, kept = 0, found = self.sift(desk, rows, columns, passage, band)
+        cdef Py_ssize_t k, kept = 0, found = self.candidates(desk, rows, columns, passage, band)
         cdef Pair pair
         if rows == columns or not desk.exact:
             for k in range(found):
@@ -236,7 +179,7 @@ cdef class Searching(Job):
                 kept += (pair.i < pair.j or rows != columns) and (desk.exact or self.wanted(pair, band))
             found = kept
         if not desk.exact:
-            self.index.measure_pairs(desk, found)
+            measure_pairs(self.index, desk, found)
         for k in range(found):
             pair = pair_at(desk, k)
             band.offer(self.weights.named(self.weights.link(pair.i, pair.j, pair.value[0])))
@@ -276,7 +219,7 @@ def search_band(
     if searched is None:
         searched = bytearray(index.tree.leaf_count)
     index.team.done = 0
-    job.index, job.weights, job.survey = index, weights, Surveying(index, weights, forest)
+    job.index, job.weights, job.hubs = index, weights, Hubs(index, weights, forest)
     job.searched, job.room, job.stride = searched, room, scattering_stride(index.tasks())
     job.bands = <void**>arena.take(workers, sizeof(void*))
     for worker in range(workers):

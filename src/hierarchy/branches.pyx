@@ -5,6 +5,7 @@ import numpy as np
 from libc.stdint cimport INT32_MAX, int32_t, int64_t
 
 from fuzzyext._core.memory cimport Arena
+from fuzzyext._core.signals cimport heed_ctrl_c
 from fuzzyext._core.vector cimport prefetch
 
 cdef enum:
@@ -46,6 +47,7 @@ def branches(
         for i in range(n):
             classes[i] = Class(0, 0, 0, -1, i, parent[i])
         for i in range(n - 1):
+            heed_ctrl_c(i)
             if i + 2 * AHEAD < n - 1:
                 prefetch(classes + order[i + 2 * AHEAD])
                 prefetch(&rank[order[i + AHEAD]])

@@ -4,6 +4,8 @@ import numpy as np
 
 from libc.stdint cimport int32_t, int64_t
 
+from fuzzyext._core.signals cimport heed_ctrl_c
+
 
 def labels(const int32_t[::1] parent, const int32_t[::1] rank, int32_t level):
     result = np.empty(parent.shape[0], np.int64)
@@ -57,6 +59,7 @@ def joining_sizes(const int32_t[::1] parent, const int32_t[::1] order):
     cdef int32_t child
     with nogil:
         for step in range(n - 1):
+            heed_ctrl_c(step)
             child = order[step]
             sides[0, step], sides[1, step] = size[parent[child]], size[child]
             size[parent[child]] += size[child]
@@ -81,6 +84,7 @@ def linkage_rows(const int32_t[::1] parent, const int32_t[::1] order):
     cdef int32_t child, host
     with nogil:
         for step in range(n - 1):
+            heed_ctrl_c(step)
             child = order[step]
             host = parent[child]
             size[host] += size[child]

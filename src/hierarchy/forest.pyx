@@ -8,6 +8,7 @@ from libc.string cimport memcpy
 
 from fuzzyext._core.links cimport Link
 from fuzzyext._core.sets cimport root_of, separate, unite
+from fuzzyext._core.signals cimport heed_ctrl_c
 from fuzzyext._core.threads cimport Team
 from fuzzyext._core.vector cimport prefetch
 
@@ -15,11 +16,10 @@ cdef enum:
     AHEAD = 12
 
 
-cdef inline int look_ahead(const Link* links, Py_ssize_t k, Py_ssize_t count, int* sets) noexcept nogil:
-    if k + AHEAD < count:
-        prefetch(sets + links[k + AHEAD].tail)
-        prefetch(sets + links[k + AHEAD].head)
-    return 0
+cdef inline void look_ahead(Links links, Py_ssize_t k, const int* sets) noexcept nogil:
+    if k + AHEAD < links.count:
+        prefetch(sets + links.items[k + AHEAD].tail)
+        prefetch(sets + links.items[k + AHEAD].head)
 
 
 @cython.final
@@ -39,9 +39,8 @@ cdef class Forest:
         with nogil:
             separate(sets, size)
             for k in range(links.count):
-                if k % 65536 == 65535:
-                    team.check(0)
-                look_ahead(links.items, k, links.count, sets)
+                heed_ctrl_c(k)
+                look_ahead(links, k, sets)
                 link = links.items[k]
                 a, b = root_of(sets, link.tail), root_of(sets, link.head)
                 if a != b and link.weight < INFINITY:
@@ -94,9 +93,8 @@ def merge_list(Links links, Py_ssize_t size, double top, call):
         separate(sets, size)
         parent[0], rank[0] = 0, -1
         for k in range(links.count):
-            if k % 65536 == 65535:
-                team.check(0)
-            look_ahead(links.items, k, links.count, sets)
+            heed_ctrl_c(k)
+            look_ahead(links, k, sets)
             a, b = root_of(sets, links.items[k].tail), root_of(sets, links.items[k].head)
             if a != b:
                 # The root of a class is its first point.

@@ -3,6 +3,7 @@
 import numpy as np
 
 cimport cython
+from cpython.exc cimport PyErr_CheckSignals
 from libc.stdint cimport uint64_t
 from libc.stdlib cimport free, realloc
 from libc.string cimport memcpy, memset
@@ -206,11 +207,13 @@ cdef class Links:
 
 
 cdef int extend(Links links, const void* items, Py_ssize_t count) except -1:
-    if count:
-        links.reserve(count)
-        with nogil:
-            memcpy(links.items + links.count, items, count * sizeof(Link))
-        links.count += count
+    cdef Py_ssize_t size
+    links.reserve(count)
+    while count:
+        size = min(count, LONG)
+        memcpy(links.items + links.count, items, size * sizeof(Link))
+        links.count, items, count = links.count + size, <const Link*>items + size, count - size
+        PyErr_CheckSignals()
     return 0
 
 

@@ -4,6 +4,8 @@ import numpy as np
 
 from libc.stdint cimport int32_t
 
+from fuzzyext._core.signals cimport heed_ctrl_c
+
 
 cdef inline double absorb(
     double* mean, double size, const double* other, double other_size, Py_ssize_t features
@@ -37,6 +39,7 @@ def scatters(
             kept += 1
         for stop in range(stops.shape[0]):
             while step < stops[stop]:
+                heed_ctrl_c(step)
                 child = order[step]
                 host = parent[child]
                 step += 1

@@ -14,13 +14,14 @@ from fuzzyext._core.metric cimport PANEL, ROOT
 from fuzzyext._core.neighbours cimport bits_of, find_neighbours, tag_of, untagged
 from fuzzyext._core.search_kernels cimport NEIGHBOURS
 from fuzzyext._core.sets cimport root_of, separate, unite
+from fuzzyext._core.signals cimport heed_ctrl_c
 from fuzzyext._core.threads cimport Job
 from fuzzyext._core.weights cimport Weights
 
 from fuzzyext._core.links import joined
 
 cdef enum:
-    POINTS_PER_ISLAND = 300  # with fewer, on average, the islands look for each other
+    MAINLAND = 2048  # points; a component of more waits to be found, and has a negative label
 
 cdef uint64_t NO_EDGE = ~(<uint64_t>0)
 
@@ -46,6 +47,8 @@ cdef class Seeding(Job):
     cdef Weights weights
     cdef Batch* batches
     cdef void** parts  # each task's Links
+    cdef Py_ssize_t* unseen  # for each task, how many of its first links `sets` lacks
+    cdef int* sets  # the components so far
     cdef const double* islands  # each point's component so far; NULL in the first round
 
     cdef int run(self, Py_ssize_t task, int worker) except -1 nogil:
@@ -59,22 +62,37 @@ cdef class Seeding(Job):
         batch.stop = self.index.nodes[self.index.tree.leaves[last]].stop
         for number in range(first, last + 1):
             leaf = self.index.tree.leaves[number]
+            if self.islands and not self.is_coastal(self.index.nodes[leaf]):
+                continue
             neighbours = batch.neighbours + (self.index.nodes[leaf].start - batch.start) * NEIGHBOURS
             find_neighbours(self.index, leaf, self.islands, neighbours, worker)
             if self.islands:
                 self.join_islands(self.index.nodes[leaf], neighbours, <Links>self.parts[task])
-        if not self.islands:
-            self.join_points(batch, <Links>self.parts[task])
+        if self.islands:
+            self.unseen[task] = (<Links>self.parts[task]).count
+        else:
+            self.unseen[task] = self.join_points(batch, <Links>self.parts[task])
         for k in range((<Links>self.parts[task]).count):
             link = (<Links>self.parts[task]).items + k
             link[0] = self.link(self.index.desks[worker], link.tail, link.head)
         return 0
 
+    cdef inline bint is_coastal(self, Node leaf) noexcept nogil:
+        """Whether the leaf holds anything but one mainland."""
+        cdef int i
+        for i in range(leaf.start, leaf.stop):
+            if self.islands[i] >= 0 or self.islands[i] != self.islands[leaf.start]:
+                return True
+        return False
+
     cdef inline Link link(self, Desk* desk, int i, int j) noexcept nogil:
         return self.weights.link(i, j, self.index.raw(desk, i, j))
 
-    cdef int join_points(self, Batch batch, Links out) except -1 nogil:
-        """Keeps a spanning forest of the edges within the batch, and all edges that leave it."""
+    cdef Py_ssize_t join_points(self, Batch batch, Links out) except -1 nogil:
+        """Keeps a spanning forest of the edges within the batch, and all edges that leave it.
+
+        Those come first, and their number is returned: `sets` does not hold them yet.
+        """
         cdef Py_ssize_t k, inner = 0, size = batch.stop - batch.start
         cdef double* factors = batch.factors
         cdef bint lighter = self.weights.rule == UNILATERAL
@@ -95,7 +113,12 @@ cdef class Seeding(Job):
                 inner += 1
             elif j >= 0:
                 out.append(Link(0, 0, batch.start + i, j))
-        return span(batch, inner, out)
+        cdef Py_ssize_t leaving = out.count
+        span(batch, inner, out)
+        for i in range(size):
+            j = batch.sets[i]
+            self.sets[batch.start + i] = j if j < 0 else batch.start + j
+        return leaving
 
     cdef int join_islands(self, Node leaf, const double* neighbours, Links out) except -1 nogil:
         """Keeps the shortest edge for each pair of islands."""
@@ -119,13 +142,26 @@ cdef class Seeding(Job):
                 out.append(Link(raw, raw, i, j))
         return 0
 
-    cdef list round(self, Arena arena, double goal):
-        cdef list parts = [Links() for _ in range(self.index.tasks())]
-        self.parts = <void**>arena.take(len(parts), sizeof(void*))
-        for k, part in enumerate(parts):
-            self.parts[k] = <void*>part
-        self.index.team.map(self, len(parts), goal)
-        return parts
+    cdef Py_ssize_t round(self, list parts, double goal) except -1:
+        """Appends each task's links to `parts`, and returns how many components are left."""
+        cdef Py_ssize_t task, k, components = 0, tasks = self.index.tasks()
+        cdef const Link* link
+        cdef int a, b
+        for task in range(tasks):
+            parts.append(Links())
+            self.parts[task] = <void*>parts[len(parts) - 1]
+        self.index.team.map(self, tasks, goal)
+        with nogil:
+            for task in range(tasks):
+                self.index.team.check(0)
+                for k in range(self.unseen[task]):
+                    link = (<Links>self.parts[task]).items + k
+                    a, b = root_of(self.sets, link.tail), root_of(self.sets, link.head)
+                    if a != b:
+                        unite(self.sets, a, b)
+            for k in range(self.index.tree.count):
+                components += self.sets[k] < 0
+        return components
 
 
 cdef int span(Batch batch, Py_ssize_t count, Links out) except -1 nogil:
@@ -171,44 +207,31 @@ cdef int span(Batch batch, Py_ssize_t count, Links out) except -1 nogil:
     return 0
 
 
-cdef Py_ssize_t absorb(list parts, int* sets) except -1:
-    """Unites the ends of the links, and returns how many unions that took."""
-    cdef Py_ssize_t k, unions = 0
-    cdef Links links
-    cdef int a, b
-    for links in parts:
-        for k in range(links.count):
-            a, b = root_of(sets, links.items[k].tail), root_of(sets, links.items[k].head)
-            if a != b:
-                unite(sets, a, b)
-                unions += 1
-    return unions
-
-
-cdef list connect_islands(Seeding job, list parts, Arena arena):
-    """The links that join what these leave apart: clumps, or the pieces of a curve."""
+cdef int connect_islands(Seeding job, Py_ssize_t islands, list parts, Arena arena) except -1:
+    """Appends the links that join what the first round left apart: clumps, or pieces of a curve."""
     cdef int i, a, b, count = <int>job.index.tree.count
-    cdef int* sets = <int*>arena.take(count, sizeof(int))
+    cdef Py_ssize_t before = 2 * count
     cdef double* labels = NULL
     cdef Links bridges = Links()
-    cdef list found = [bridges]
-    separate(sets, count)
-    cdef Py_ssize_t before = 2 * count, islands = count - absorb(parts, sets)
-    while islands > max(count // POINTS_PER_ISLAND, 8) and 3 * islands < 2 * before:
+    while islands > 4 and 3 * islands < 2 * before:
         if not labels:
             job.islands = labels = <double*>arena.zeros(count + PANEL, sizeof(double))
         for i in range(count):
-            labels[i] = root_of(sets, i)
-        parts = job.round(arena, 1.0)
-        before, islands = islands, islands - absorb(parts, sets)
-        found += parts
-    a = root_of(sets, 0)
-    for i in range(1, count if islands > 1 else 0):  # neighbouring positions join the rest
-        b = root_of(sets, i)
-        if a != b:
-            a ^= b ^ unite(sets, a, b)
-            bridges.append(job.link(job.index.desks[0], i - 1, i))
-    return found
+            heed_ctrl_c(i)
+            a = root_of(job.sets, i)
+            labels[i] = a if -job.sets[a] <= MAINLAND else -1 - a
+        before, islands = islands, job.round(parts, 1.0)
+    if islands > 1:  # neighbouring positions join the rest
+        parts.append(bridges)
+        a = root_of(job.sets, 0)
+        with nogil:
+            for i in range(1, count):
+                heed_ctrl_c(i)
+                b = root_of(job.sets, i)
+                if a != b:
+                    a ^= b ^ unite(job.sets, a, b)
+                    bridges.append(job.link(job.index.desks[0], i - 1, i))
+    return 0
 
 
 def seed_links(Index index, Weights weights):
@@ -227,8 +250,12 @@ def seed_links(Index index, Weights weights):
         batch.lightest = <uint64_t*>arena.take(points, sizeof(uint64_t))
         batch.sets = <int*>arena.take(points, sizeof(int))
         batch.roots = <int*>arena.take(points, sizeof(int))
+    job.parts = <void**>arena.take(index.tasks(), sizeof(void*))
+    job.unseen = <Py_ssize_t*>arena.take(index.tasks(), sizeof(Py_ssize_t))
+    job.sets = <int*>arena.take(index.tree.count, sizeof(int))
     index.team.done = 0
-    cdef list parts = job.round(arena, 0.8)
+    cdef list parts = []
+    cdef Py_ssize_t islands = job.round(parts, 0.8)
     if not index.border:
-        parts += connect_islands(job, parts, arena)
+        connect_islands(job, islands, parts, arena)
     return joined(parts)

@@ -4,6 +4,7 @@ cimport cython
 
 from fuzzyext._core.index cimport Index
 from fuzzyext._core.links cimport Links
+from fuzzyext._core.signals cimport heed_ctrl_c
 
 
 @cython.final
@@ -24,6 +25,7 @@ def by_row(Links links, Index index):
     links.reserve(twin.shape[0] - index.tree.count)
     with nogil:
         for k in range(links.count):
+            heed_ctrl_c(k)
             links.items[k].tail = index.tree.order[links.items[k].tail]
             links.items[k].head = index.tree.order[links.items[k].head]
         for k in range(twin.shape[0]):

@@ -4,6 +4,7 @@ from fuzzyext._core.kernels cimport Kernels
 
 include "distance_kernels.pxi"
 include "search_kernels.pxi"
+include "filter_kernels.pxi"
 include "relation_kernels.pxi"
 include "linkage_kernels.pxi"
 
@@ -12,5 +13,6 @@ def fill(size_t address):
     cdef Kernels* table = <Kernels*>address
     fill_distance_kernels(&table.distance)
     fill_search_kernels(&table.search)
+    fill_filter_kernels(&table.search)
     fill_relation_kernels(&table.relation)
     fill_linkage_kernels(&table.linkage)

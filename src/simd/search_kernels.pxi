@@ -1,18 +1,14 @@
 # What the searches do to a pair of leaves. search_kernels.pxd describes each kernel.
 
-from libc.stdint cimport int32_t, uint32_t, uint64_t
+from libc.stdint cimport uint64_t
 
+from fuzzyext._core.distance_kernels cimport Rows
 from fuzzyext._core.metric cimport PANEL, SQUARES, Metric
-from fuzzyext._core.search_kernels cimport (
-    CODE_PANEL, LARGEST_LEAF, NEIGHBOURS, Factors, Limits, SearchKernels, Sieve, Tile,
-)
+from fuzzyext._core.search_kernels cimport NEIGHBOURS, Limits, SearchKernels, Sieve, Tile
 from fuzzyext._core.vector cimport (
-    LANES, REGISTERS, lowest_bit, vd, vd_add, vd_less, vd_load, vd_max, vd_min, vd_mul, vd_splat,
-    vd_store, vd_sub, vd_tag, vd_unequal, vi, vi_dot, vi_high, vi_load, vi_low, vi_splat,
+    LANES, lowest_bit, vd, vd_add, vd_less, vd_load, vd_max, vd_min, vd_mul, vd_splat, vd_store,
+    vd_sub, vd_tag, vd_unequal,
 )
-
-cdef enum:
-    PRODUCT_ROWS = REGISTERS // 4  # by two vectors: half of the registers hold sums
 
 
 cdef inline Py_ssize_t vectors_for(Py_ssize_t count) noexcept nogil:
@@ -206,130 +202,6 @@ cdef void keep_nearest(const Tile* tile, double* nearest) noexcept nogil:
             vd_store(nearest + k * tile.stride + v * LANES, kept[k])
 
 
-cdef inline const int32_t* code_of(
-    const int32_t* codes, Py_ssize_t point, Py_ssize_t words
-) noexcept nogil:
-    return codes + (point - point % CODE_PANEL) * words + point % CODE_PANEL
-
-
-cdef inline void multiply_codes(
-    const int32_t** rows, const int32_t* columns, Py_ssize_t words, vi* out
-) noexcept nogil:
-    """PRODUCT_ROWS rows by two vectors of columns."""
-    cdef vi sums[2 * PRODUCT_ROWS]
-    cdef vi lower, upper, word
-    cdef Py_ssize_t k, r
-    for r in range(2 * PRODUCT_ROWS):
-        sums[r] = vi_splat(0)
-    for k in range(words):
-        lower = vi_load(columns + k * CODE_PANEL)
-        upper = vi_load(columns + k * CODE_PANEL + 2 * LANES)
-        for r in range(PRODUCT_ROWS):
-            word = vi_splat(rows[r][k * CODE_PANEL])
-            sums[2 * r] = vi_dot(sums[2 * r], word, lower)
-            sums[2 * r + 1] = vi_dot(sums[2 * r + 1], word, upper)
-    for r in range(2 * PRODUCT_ROWS):
-        out[r] = sums[r]
-
-
-ctypedef struct ProductRow:
-    double unit, base, scale, outward, inward
-
-
-cdef Py_ssize_t product(
-    Factors rows, Factors columns, Py_ssize_t words, double sign, const Tile* tile,
-    const Sieve* sieve, int* out,
-) noexcept nogil:
-    cdef const int32_t* codes[LARGEST_LEAF + PRODUCT_ROWS]
-    cdef ProductRow terms[LARGEST_LEAF]
-    cdef vi sums[2 * PRODUCT_ROWS]
-    cdef vd units[4]
-    cdef vd bases[4]
-    cdef vd values[4]
-    cdef LimitLanes limits[4]
-    cdef LimitLanes row
-    cdef Py_ssize_t r, v, at, first = 0, found = 0, count = tile.rows
-    cdef bint both = sieve != NULL and sieve.both
-    cdef uint64_t bits
-    for r in range(count + PRODUCT_ROWS):
-        codes[r] = code_of(rows.codes, tile.chosen[min(r, count - 1)], words)
-    for r in range(count):
-        at = tile.chosen[r]
-        terms[r].unit, terms[r].base = sign * rows.unit[at], sign * rows.base[at]
-        if sieve:
-            terms[r].scale = sieve.rows.scale[at]
-            terms[r].outward = max(sieve.rows.outward[at], sieve.forth)
-            terms[r].inward = max(sieve.rows.inward[at], sieve.back)
-    while first < tile.columns:
-        for v in range(4):
-            units[v] = vd_load(columns.unit + first + v * LANES)
-            bases[v] = vd_mul(vd_splat(sign), vd_load(columns.base + first + v * LANES))
-            if sieve:
-                limits[v] = limits_from(&sieve.columns, first + v * LANES)
-        for r in range(count):
-            at = r & (PRODUCT_ROWS - 1)
-            if not at:
-                multiply_codes(codes + r, code_of(columns.codes, first, words), words, sums)
-            for v in range(4):
-                values[v] = vi_high(sums[2 * at + v // 2]) if v % 2 else vi_low(sums[2 * at + v // 2])
-                values[v] = vd_sub(
-                    vd_add(vd_splat(terms[r].base), bases[v]),
-                    vd_mul(vd_mul(vd_splat(terms[r].unit), units[v]), values[v]),
-                )
-            if sieve:
-                row = limit_lanes(
-                    vd_splat(terms[r].scale), vd_splat(terms[r].outward), vd_splat(terms[r].inward)
-                )
-                bits = 0
-                for v in range(4):
-                    bits |= passing(values[v], row, limits[v], both) << v * LANES
-                if not bits:
-                    continue
-                found += list_bits(bits, tile.columns - first, r << 16 | first, out + found)
-            for v in range(4):
-                vd_store(tile.values + r * tile.stride + first + v * LANES, values[v])
-        first += 4 * LANES
-    return found
-
-
-cdef double rough_square(const double* a, const double* b, Py_ssize_t features) noexcept nogil:
-    cdef vd totals[PANEL_VECTORS]
-    cdef double lanes[PANEL]
-    cdef Py_ssize_t p, v, k, whole = features // PANEL
-    for v in range(PANEL_VECTORS):
-        totals[v] = vd_splat(0)
-    for p in range(whole):
-        for v in range(PANEL_VECTORS):
-            k = p * PANEL + v * LANES
-            totals[v] = fold_in(<Squares*>NULL, totals[v], vd_load(a + k), vd_load(b + k))
-    for v in range(PANEL_VECTORS):
-        vd_store(lanes + v * LANES, totals[v])
-    cdef double total = (lanes[0] + lanes[4] + (lanes[1] + lanes[5])) + (
-        lanes[2] + lanes[6] + (lanes[3] + lanes[7])
-    )
-    for k in range(whole * PANEL, features):
-        total += (a[k] - b[k]) * (a[k] - b[k])
-    return total
-
-
-cdef inline uint32_t rounded(double value) noexcept nogil:
-    # Shifted to be positive, so that the cast, which truncates, rounds to the nearest.
-    return (<int32_t>(value + 32768.5) - 32768) & 0xFFFF
-
-
-cdef void encode(
-    const double* row, const double* anchor, double factor, Py_ssize_t features, int32_t* out
-) noexcept nogil:
-    cdef Py_ssize_t k, last = features - 1
-    for k in range(features // 2):
-        out[k * CODE_PANEL] = <int32_t>(
-            rounded((row[2 * k] - anchor[2 * k]) * factor)
-            | rounded((row[2 * k + 1] - anchor[2 * k + 1]) * factor) << 16
-        )
-    if features % 2:
-        out[last // 2 * CODE_PANEL] = rounded((row[last] - anchor[last]) * factor)
-
-
 cdef void fill_search_kernels(SearchKernels* table) noexcept:
     table.box_bounds = box_bounds
     table.select = select_points
@@ -339,6 +211,3 @@ cdef void fill_search_kernels(SearchKernels* table) noexcept:
     table.column_maxima = column_maxima
     table.hide_alike = hide_alike
     table.keep_nearest = keep_nearest
-    table.product = product
-    table.rough_square = rough_square
-    table.encode = encode

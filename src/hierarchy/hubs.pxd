@@ -1,0 +1,40 @@
+cimport cython
+
+from fuzzyext._core.forest cimport Forest
+from fuzzyext._core.index cimport Index
+from fuzzyext._core.kdtree cimport Node
+from fuzzyext._core.memory cimport Arena
+from fuzzyext._core.metric cimport ROOT
+from fuzzyext._core.search_kernels cimport Limits
+from fuzzyext._core.threads cimport Job
+from fuzzyext._core.weights cimport Weights
+
+# Levels and scales are kept so that their product is a raw distance: squared, under a root.
+ctypedef struct Summary:
+    int hub
+    int whole  # the class that holds all of the node's points
+    double weight, level  # from which it does
+    double scale  # the greatest
+
+
+@cython.final
+cdef class Hubs(Job):
+    cdef Arena arena
+    cdef Index index
+    cdef Weights weights
+    cdef Forest forest
+    cdef Summary* summaries  # by node
+    cdef double* scale  # by position, as is the next
+    cdef double* inward  # the level from which a point is in its leaf's hub's class
+
+    cdef int choose_hub(self, Node node) noexcept nogil
+
+    cdef inline double level(self, double weight) noexcept nogil:
+        return weight * weight if self.index.metric.finish == ROOT else weight
+
+    cdef inline Limits limits(self, int leaf) noexcept nogil:
+        cdef int start = self.index.nodes[leaf].start
+        return Limits(self.scale + start, self.inward + start, self.inward + start)
+
+    cdef inline Summary summary(self, int hub, double weight, double scale) noexcept nogil:
+        return Summary(hub, self.forest.class_at(hub, weight), weight, self.level(weight), scale)

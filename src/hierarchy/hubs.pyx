@@ -1,0 +1,70 @@
+"""What a forest says about each node of an index: a central point, and how late the others join."""
+
+cimport cython
+
+from fuzzyext._core.metric cimport HALF, MEAN
+from fuzzyext._core.search_kernels cimport CODE_PANEL
+
+cdef double SLACK = 1 + 1e-12  # covers the roundings between a weight and a raw distance
+
+cdef enum:
+    HUB_CANDIDATES = 4
+
+
+@cython.final
+cdef class Hubs(Job):
+    def __init__(self, Index index, Weights weights, Forest forest):
+        cdef Py_ssize_t k, node, count = index.tree.count
+        cdef Summary left, right
+        self.arena, self.index, self.weights, self.forest = Arena(), index, weights, forest
+        self.summaries = <Summary*>self.arena.take(index.tree.node_count, sizeof(Summary))
+        self.scale = <double*>self.arena.take(count + CODE_PANEL, sizeof(double))
+        self.inward = <double*>self.arena.take(count + CODE_PANEL, sizeof(double))
+        for k in range(count, count + CODE_PANEL):
+            self.scale[k] = self.inward[k] = 0
+        index.builders.map(self, index.tasks())
+        for node in range(index.tree.node_count - 1, -1, -1):
+            if index.nodes[node].right:
+                left, right = self.summaries[node + 1], self.summaries[index.nodes[node].right]
+                self.summaries[node] = self.summary(
+                    left.hub, max(left.weight, right.weight, forest.height(left.whole, right.whole)),
+                    max(left.scale, right.scale),
+                )
+
+    cdef int run(self, Py_ssize_t task, int worker) except -1 nogil:
+        cdef Py_ssize_t number, group = self.index.group
+        cdef double weight, heaviest, largest, unit = SLACK
+        cdef Node node
+        cdef int i, hub
+        if self.index.metric.finish == HALF:
+            unit *= 2
+        elif self.index.metric.finish == MEAN:
+            unit *= self.index.metric.features
+        for number in range(task * group, min((task + 1) * group, self.index.tree.leaf_count)):
+            node = self.index.nodes[self.index.tree.leaves[number]]
+            hub, heaviest, largest = self.choose_hub(node), 0, 0
+            for i in range(node.start, node.stop):
+                weight = self.forest.height(self.weights.name(i), hub)
+                self.inward[i] = self.level(weight)
+                self.scale[i] = self.level(self.weights.divisors[i]) * unit
+                heaviest, largest = max(heaviest, weight), max(largest, self.scale[i])
+            self.summaries[self.index.tree.leaves[number]] = self.summary(hub, heaviest, largest)
+        return 0
+
+    cdef int choose_hub(self, Node node) noexcept nogil:
+        """Of a few points, the one that joins the others soonest."""
+        cdef int candidates[HUB_CANDIDATES]
+        cdef double totals[HUB_CANDIDATES]
+        cdef double height
+        cdef int a, b, best = 0
+        for a in range(HUB_CANDIDATES):
+            candidates[a] = self.weights.name(node.start + a * (node.stop - node.start) // HUB_CANDIDATES)
+            totals[a] = 0
+            for b in range(a):
+                height = self.forest.height(candidates[a], candidates[b])
+                totals[a] += height
+                totals[b] += height
+        for a in range(HUB_CANDIDATES):
+            if totals[a] < totals[best]:
+                best = a
+        return candidates[best]
