@@ -1,9 +1,11 @@
-"""What every benchmark shares: its inputs, its clock and its row in the report."""
+"""What every benchmark shares: its inputs, its gauges and its row in the report."""
 
+import re
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import lru_cache
+from pathlib import Path
 
 import numpy as np
 
@@ -19,16 +21,6 @@ def points(kind: str, n: int, features: int) -> np.ndarray:
     if kind == "clustered":
         rows += rng.uniform(-10, 10, (20, features))[rng.integers(20, size=n)]
     return rows
-
-
-@dataclass
-class Case:
-    """One call of ours beside its peers. `goal` is the least wanted ratio, peer's time over ours."""
-
-    name: str
-    ours: Callable[[], object]
-    peers: dict[str, Callable[[], object]] = field(default_factory=dict)
-    goal: float | None = None
 
 
 def best_time(call: Callable[[], object]) -> float:
@@ -54,14 +46,49 @@ def _peer_time(call: Callable[[], object]) -> float:
     return best_time(call)
 
 
-def report(case: Case) -> str:
-    """A Markdown table row: call, our time, the fastest peer, its time, ratio, goal."""
-    ours = best_time(case.ours)
-    if not case.peers:
-        return f"| {case.name} | {duration(ours)} | | | | |"
-    theirs, peer = min((_peer_time(call), name) for name, call in case.peers.items())
-    ratio = theirs / ours
-    goal = "" if case.goal is None else f"{case.goal:.2g}" + " (missed)" * (ratio < case.goal)
-    return (
-        f"| {case.name} | {duration(ours)} | {peer} | {duration(theirs)} | {ratio:.2f} | {goal} |"
-    )
+def _memory(kind: str) -> int:
+    return 1024 * int(re.search(rf"{kind}:\s*(\d+)", Path("/proc/self/status").read_text())[1])
+
+
+def reset_peak() -> int:
+    """Returns the resident bytes now, from which `peak` starts again. Linux only."""
+    Path("/proc/self/clear_refs").write_text("5")
+    return _memory("VmRSS")
+
+
+def peak() -> int:
+    return _memory("VmHWM")
+
+
+def row(*cells: object) -> str:
+    return "| " + " | ".join(map(str, cells)) + " |"
+
+
+@dataclass
+class Case:
+    """One call of ours beside its peers. `goal` is the least wanted ratio: their time over ours."""
+
+    name: str
+    ours: Callable[[], object]
+    peers: dict[str, Callable[[], object]] = field(default_factory=dict)
+    goal: float | None = None
+
+    columns = ("Call", "Ours", "Fastest peer", "Peer", "Ratio", "Goal")
+
+    def measure(self) -> list[str]:
+        ours = best_time(self.ours)
+        if not self.peers:
+            return [duration(ours), "", "", "", ""]
+        theirs, peer = min((_peer_time(call), name) for name, call in self.peers.items())
+        ratio = theirs / ours
+        goal = "" if self.goal is None else f"{self.goal:.2g}" + " (missed)" * (ratio < self.goal)
+        return [duration(ours), peer, duration(theirs), f"{ratio:.2f}", goal]
+
+
+@dataclass
+class Usage:
+    """A row that is no race with a peer. `measure` returns the cells after the name."""
+
+    name: str
+    columns: tuple[str, ...]
+    measure: Callable[[], list[str]]

@@ -1,6 +1,6 @@
 """Times fuzzyext beside its peers: python benchmarks/run.py [SUITE ...] [--match TEXT].
 
-A suite is a file bench_<name>.py whose `cases()` yields a `Case` to time, or a line to print.
+A suite is a file bench_<name>.py. Its `cases()` yields each `Case` or `Usage` to measure.
 """
 
 import argparse
@@ -12,10 +12,20 @@ import harness
 import fuzzyext as fx
 
 
+def run(suite: str, match: str) -> None:
+    print(f"\n### {suite}")
+    columns = None
+    for case in import_module(f"bench_{suite}").cases():
+        if match in case.name:
+            if case.columns != columns:
+                columns = case.columns
+                print(f"\n{harness.row(*columns)}\n{'|---' * len(columns)}|")
+            print(harness.row(case.name, *case.measure()), flush=True)
+
+
 def main() -> None:
-    suites = sorted(
-        path.stem.removeprefix("bench_") for path in Path(__file__).parent.glob("bench_*")
-    )
+    files = Path(__file__).parent.glob("bench_*")
+    suites = sorted(path.stem.removeprefix("bench_") for path in files)
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("suites", nargs="*", help=f"default: all of {', '.join(suites)}")
     parser.add_argument("--match", default="", help="only the cases whose name contains this")
@@ -24,16 +34,7 @@ def main() -> None:
     harness.SEED = arguments.seed
     fx.show_config()
     for suite in arguments.suites or suites:
-        print(
-            f"\n### {suite}\n\n| Call | Ours | Fastest peer | Peer | Ratio | Goal |\n"
-            + "|---" * 6
-            + "|"
-        )
-        for case in import_module(f"bench_{suite}").cases():
-            if isinstance(case, str):
-                print(case, flush=True)
-            elif arguments.match in case.name:
-                print(harness.report(case), flush=True)
+        run(suite, arguments.match)
 
 
 if __name__ == "__main__":

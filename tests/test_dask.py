@@ -85,10 +85,10 @@ def test_frames_keep_their_names(rng, tmp_path):
 def test_errors_give_the_row_in_the_whole_array(rng):
     X = rng.normal(size=(100, 3))
     X[83] = 0
-    with pytest.raises(ValueError, match="row 83 .*zeros"):
+    with pytest.raises(ValueError, match=r"row 83 .*zeros"):
         cluster(da.from_array(X, chunks=(10, 2)), metric="cosine")
     X[77, 2] = np.nan
-    with pytest.raises(ValueError, match="NaN.*row 77, column 2"):
+    with pytest.raises(ValueError, match=r"NaN.*row 77, column 2"):
         cluster(da.from_array(X, chunks=(10, 2)))
     with pytest.raises(ValueError, match=r"NaN.*row 77.*'c'"):
         cluster(dd.from_pandas(pd.DataFrame(X, columns=list("abc")), npartitions=4))

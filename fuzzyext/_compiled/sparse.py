@@ -41,6 +41,6 @@ def arc_links(n: int, tails: Indices, heads: Indices, values: Floats, symmetric:
     for start in range(0, len(values), _BLOCK):
         block = slice(start, start + _BLOCK)
         wanted = tails[block] < heads[block] if symmetric else slice(None)
-        tail, head, value = (part[block][wanted] for part in (tails, heads, values))
-        parts.append(_links(tail, head, value, symmetric))
+        arcs = tails[block][wanted], heads[block][wanted], values[block][wanted]
+        parts.append(_links(*arcs, symmetric))
     return joined(parts)

@@ -1,6 +1,7 @@
 """A Dask collection as checked blocks of rows, ready for distances."""
 
 import math
+from itertools import pairwise
 from typing import Any
 
 import dask
@@ -113,7 +114,7 @@ class Blocks:
         raw = source.array.to_delayed().ravel()
         starts = np.cumsum([0, *source.array.chunks[0]]).tolist()
         self.size: int = starts[-1]
-        self.rows = [range(*ends) for ends in zip(starts, starts[1:], strict=False)]
+        self.rows = [range(*ends) for ends in pairwise(starts)]
 
         extremes = _box(np.concatenate(scheduler.compute([dask.delayed(_box)(b) for b in raw])))
         scaling = None

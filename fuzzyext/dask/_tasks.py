@@ -33,7 +33,7 @@ def _index(blocks: list[Block]) -> Index:
     first = blocks[0].points
     if len(blocks) == 1:
         # An array that came from another process may start at any byte.
-        return Index(first._replace(rows=np.require(first.rows, requirements="CA")), Call(1))
+        return Index(first._replace(rows=np.require(first.rows, requirements=("C", "A"))), Call(1))
     both = first._replace(rows=np.concatenate([block.points.rows for block in blocks]))
     return Index(both, Call(1), len(first.rows))
 

@@ -35,8 +35,8 @@ cdef class TreeSearch(RecordSearch):
     cdef double slack
 
     cdef int run(self, Py_ssize_t task, int worker) except -1 nogil:
-        cdef Py_ssize_t number, group = self.index.group
-        for number in range(task * group, min((task + 1) * group, self.index.tree.leaf_count)):
+        cdef Py_ssize_t number
+        for number in range(self.index.first_leaf(task), self.index.first_leaf(task + 1)):
             self.search(self.index.tree.leaves[number], worker)
         return 0
 
@@ -61,9 +61,8 @@ cdef class TreeSearch(RecordSearch):
             if self.radii is not None and self.target_radii.of_node[visit.node] <= least_radius:
                 continue
             if right:
-                plan_visits(
-                    desk, self.visit(desk, leaf, visit.node + 1), self.visit(desk, leaf, right), True
-                )
+                visit = self.visit(desk, leaf, visit.node + 1)
+                plan_visits(desk, visit, self.visit(desk, leaf, right), True)
                 continue
             tiles += 1
             if tiles % 16 == 0 or self.index.group == 1:
@@ -146,7 +145,9 @@ cdef class TreeSearch(RecordSearch):
         if not (self.index.selects and own.least):
             choose_all(self.index, desk, leaf)
             return True
-        cdef bint sharp = bound_from_afar(self.index, desk, leaf, self.targets, other, own.least, True)
+        cdef bint sharp = bound_from_afar(
+            self.index, desk, leaf, self.targets, other, own.least, True
+        )
         if not sharp:
             bound_points(self.index, desk, leaf, self.targets.tree.box(other), True, bounds)
         if not sharp and self.radii is not None:

@@ -119,7 +119,9 @@ cdef class Filter:
         self.anchors = <const double**>self.arena.take(tree.leaf_count, sizeof(double*))
         self.choose_anchors()
         if 1 < self.anchor_count <= min(4 + tree.features // 4, MOST_TABULATED):
-            self.to_anchors = <double*>self.arena.take(self.anchor_count * tree.count, sizeof(double))
+            self.to_anchors = <double*>self.arena.take(
+                self.anchor_count * tree.count, sizeof(double)
+            )
         return team.map(encoding, tree.leaf_count)
 
     cdef void choose_anchors(self) noexcept:
@@ -129,7 +131,8 @@ cdef class Filter:
         cdef Py_ssize_t leaf, k
         cdef double square, allowed
         for leaf in range(self.tree.leaf_count):
-            coded, centre = self.coded + self.tree.leaves[leaf], self.centres + leaf * self.tree.features
+            coded = self.coded + self.tree.leaves[leaf]
+            centre = self.centres + leaf * self.tree.features
             coded.anchor, self.anchors[self.anchor_count] = self.anchor_count, centre
             allowed = coded.spread * max(ANCHOR_BLUR / self.product_error, 1)
             for k in range(max(self.anchor_count - RECENT_ANCHORS, 0), self.anchor_count):

@@ -68,6 +68,10 @@ cdef class Index:
     cdef Py_ssize_t tasks(self) noexcept nogil
     cdef double raw(self, Desk* desk, int i, int j) noexcept nogil
 
+    cdef inline Py_ssize_t first_leaf(self, Py_ssize_t task) noexcept nogil:
+        """A task's leaves go from its first up to the next task's first."""
+        return min(task * self.group, self.tree.leaf_count)
+
     cdef inline int size(self, int node) noexcept nogil:
         return self.nodes[node].stop - self.nodes[node].start
 

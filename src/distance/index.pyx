@@ -21,6 +21,7 @@ from fuzzyext._core.threads cimport Job
 cdef enum:
     FEW_FEATURES = 6  # up to here boxes always prune
     MOST_TO_SELECT = 32  # features; with more, panels beside the filter would cost too much memory
+    POINTS_PER_TASK = 2048
     PROBES = 8
 
 
@@ -62,10 +63,10 @@ cdef class Packing(Job):
     cdef Index index
 
     cdef int run(self, Py_ssize_t task, int worker) except -1 nogil:
-        cdef Py_ssize_t leaf, i, group = self.index.group
+        cdef Py_ssize_t leaf, i
         cdef int* slot = self.index.slot
         cdef Node node
-        for leaf in range(task * group, min((task + 1) * group, self.index.tree.leaf_count)):
+        for leaf in range(self.index.first_leaf(task), self.index.first_leaf(task + 1)):
             node = self.index.nodes[self.index.tree.leaves[leaf]]
             for i in range(node.start + 1, node.stop):
                 slot[i] = slot[i - 1] + 1
@@ -149,7 +150,8 @@ cdef class Index:
         self.tree = build_tree(
             &rows[0, 0], features, distinct, count, leaf_size, self.border, self.builders
         )
-        self.nodes, self.group = self.tree.nodes, (2048 + leaf_size - 1) // leaf_size if small else 1
+        self.nodes = self.tree.nodes
+        self.group = (POINTS_PER_TASK + leaf_size - 1) // leaf_size if small else 1
         self.prunes = small or (self.metric.fold != JACCARD and boxes_prune(self))
         return 0
 
@@ -160,7 +162,9 @@ cdef class Index:
         for worker in range(self.team.size):
             desk = self.desks[worker] = <Desk*>self.arena.take(1, sizeof(Desk))
             desk.tile.stride, desk.tile.chosen = leaf_size + PANEL, &desk.chosen[0]
-            desk.tile.values = <double*>self.arena.take(leaf_size * desk.tile.stride, sizeof(double))
+            desk.tile.values = <double*>self.arena.take(
+                leaf_size * desk.tile.stride, sizeof(double)
+            )
             desk.pairs = <int*>self.arena.take(leaf_size * leaf_size, sizeof(int))
             desk.panel = <double*>self.arena.zeros((PANEL + 7) * features, sizeof(double))
             desk.box = desk.panel + (PANEL + 1) * features

@@ -165,7 +165,9 @@ cdef void sort_sample(
         out[s] = value
 
 
-cdef double gap_or(double mean, const double* values, Py_ssize_t size, double deviation) noexcept nogil:
+cdef double gap_or(
+    double mean, const double* values, Py_ssize_t size, double deviation
+) noexcept nogil:
     """The middle of a gap that is too wide for chance, if the sample has one."""
     cdef Py_ssize_t s
     cdef double score, best = 0.6 * deviation * size * size / 4, pivot = mean

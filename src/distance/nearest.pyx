@@ -24,9 +24,9 @@ cdef class Nearest(Job):
     cdef int[::1] reference
 
     cdef int run(self, Py_ssize_t task, int worker) except -1 nogil:
-        cdef Py_ssize_t number, group = self.index.group
+        cdef Py_ssize_t number
         cdef int leaf
-        for number in range(task * group, min((task + 1) * group, self.index.tree.leaf_count)):
+        for number in range(self.index.first_leaf(task), self.index.first_leaf(task + 1)):
             leaf = self.index.tree.leaves[number]
             if self.index.nodes[leaf].start < self.index.border:
                 self.search(leaf, worker)

@@ -10,7 +10,7 @@ from fuzzyext._core.search_kernels cimport LARGEST_LEAF, NEIGHBOURS
 from fuzzyext._core.tiles cimport bound_points, choose_all, estimate, filters, measure
 
 cdef double UNSEEN = 1e300  # finite, since a tag would turn infinity into NaN
-cdef double REACH = 1.01  # of the mean distance to the last neighbour wanted: how far the search goes on
+cdef double REACH = 1.01  # how far the search goes, in mean distances to the last neighbour
 
 cdef enum:
     SHARE = 8  # at most one leaf in so many is looked at

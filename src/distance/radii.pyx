@@ -12,10 +12,10 @@ from fuzzyext._core.tiles cimport bound_points
 cdef class Radii(Job):
     cdef int run(self, Py_ssize_t task, int worker) except -1 nogil:
         cdef Desk* desk = self.index.desks[worker]
-        cdef Py_ssize_t number, i, group = self.index.group
+        cdef Py_ssize_t number, i
         cdef double greatest
         cdef int leaf, count
-        for number in range(task * group, min((task + 1) * group, self.index.tree.leaf_count)):
+        for number in range(self.index.first_leaf(task), self.index.first_leaf(task + 1)):
             leaf, greatest = self.index.tree.leaves[number], 0
             count = self.index.size(leaf)
             bound_points(self.index, desk, leaf, self.centre, False, desk.bounds)

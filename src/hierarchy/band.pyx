@@ -158,7 +158,7 @@ cdef class Band:
                         self.forest.class_at(arc.head, arc.back),
                         self.forest.class_at(arc.tail, arc.back),
                     )
-                    if not (reverse.classes and reverse.tail == arc.head and reverse.head == arc.tail):
+                    if not reverse.classes or reverse.tail != arc.head or reverse.head != arc.tail:
                         out.append(Link(arc.forth, arc.back, arc.head, arc.tail))
                 else:
                     out.append(Link(arc.back, arc.forth, arc.tail, arc.head))

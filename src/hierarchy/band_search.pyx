@@ -48,9 +48,9 @@ cdef class Searching(Job):
 
     cdef int run(self, Py_ssize_t turn, int worker) except -1 nogil:
         # Tasks go in scattered order: in spatial order each might improve on the one before.
-        cdef Py_ssize_t number, before, group = self.index.group
+        cdef Py_ssize_t number, before
         cdef Py_ssize_t task = turn * self.stride % self.index.tasks()
-        for number in range(task * group, min((task + 1) * group, self.index.tree.leaf_count)):
+        for number in range(self.index.first_leaf(task), self.index.first_leaf(task + 1)):
             if not self.searched[number] and atomic_read(&self.room) > 0:
                 before = (<Band>self.bands[worker]).count
                 self.search(self.index.tree.leaves[number], <Band>self.bands[worker], worker)
@@ -89,7 +89,7 @@ cdef class Searching(Job):
             if visit.node < leaf:
                 continue
             other, node = self.hubs.summaries[visit.node], self.index.nodes[visit.node]
-            # Between nodes a passage makes no difference up to their levels; between points it does.
+            # Between nodes, unlike points, a passage makes no difference up to their levels.
             level, passage = max(own.level, other.level), Passage(0, 0)
             distant = sharing.start <= node.start and node.stop <= sharing.stop
             if distant:
@@ -112,7 +112,8 @@ cdef class Searching(Job):
             if own.level >= other.level:
                 found = self.compare(desk, leaf, visit.node, passage, band)
             else:
-                found = self.compare(desk, visit.node, leaf, Passage(passage.back, passage.forth), band)
+                passage = Passage(passage.back, passage.forth)
+                found = self.compare(desk, visit.node, leaf, passage, band)
             if found and (sharing.stop or self.index.group == 1):
                 band.flush()
                 sharing.stop = 0
@@ -176,7 +177,9 @@ cdef class Searching(Job):
             for k in range(found):
                 pair = pair_at(desk, k)
                 desk.pairs[kept] = desk.pairs[k]
-                kept += (pair.i < pair.j or rows != columns) and (desk.exact or self.wanted(pair, band))
+                kept += (pair.i < pair.j or rows != columns) and (
+                    desk.exact or self.wanted(pair, band)
+                )
             found = kept
         if not desk.exact:
             measure_pairs(self.index, desk, found)
@@ -187,7 +190,8 @@ cdef class Searching(Job):
 
     cdef bint wanted(self, Pair pair, Band band) noexcept nogil:
         """Whether a pair could matter, if its distance were its lower bound."""
-        cdef Link link = self.weights.named(self.weights.link(pair.i, pair.j, max(pair.value[0], 0.0)))
+        cdef double least = max(pair.value[0], 0.0)
+        cdef Link link = self.weights.named(self.weights.link(pair.i, pair.j, least))
         return band.wants(link.tail, link.head, link.early) or (
             band.directed and band.wants(link.head, link.tail, link.weight)
         )
@@ -215,7 +219,7 @@ def search_band(
     cdef Searching job = Searching()
     cdef Links links = Links()
     cdef int worker, workers = index.team.size
-    cdef list bands = [Band(forest, weights.rule == MUTUAL) for worker in range(workers)]
+    cdef list bands = [Band(forest, weights.rule == MUTUAL) for _ in range(workers)]
     if searched is None:
         searched = bytearray(index.tree.leaf_count)
     index.team.done = 0

@@ -89,7 +89,8 @@ cdef class Decomposition:
         return 0
 
     cdef inline int emit(self, Link link, double weight) except -1 nogil:
-        return self.out.append(Link(weight, weight, self.point_of[link.tail], self.point_of[link.head]))
+        cdef int tail = self.point_of[link.tail], head = self.point_of[link.head]
+        return self.out.append(Link(weight, weight, tail, head))
 
     cdef int number_vertices(self, Link* links, Py_ssize_t count) except -1 nogil:
         """Rewrites the links' ends as small numbers, counts their links, and counts them."""

@@ -27,7 +27,7 @@ cdef class Forest:
     cdef inline double climb(self, int* a, int* b) noexcept nogil:
         """Moves two different classes on to the next join of either, and returns its weight."""
         cdef Member left = self.members[a[0]], right = self.members[b[0]]
-        cdef int left_moves = -<int>(left.joins <= right.joins)  # a mask, since a branch would guess
+        cdef int left_moves = -<int>(left.joins <= right.joins)  # a mask: a branch would guess
         a[0] ^= (a[0] ^ left.parent) & left_moves
         b[0] ^= (b[0] ^ right.parent) & ~left_moves
         return min(left.joins, right.joins)

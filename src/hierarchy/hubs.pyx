@@ -16,6 +16,7 @@ cdef class Hubs(Job):
     def __init__(self, Index index, Weights weights, Forest forest):
         cdef Py_ssize_t k, node, count = index.tree.count
         cdef Summary left, right
+        cdef double weight
         self.arena, self.index, self.weights, self.forest = Arena(), index, weights, forest
         self.summaries = <Summary*>self.arena.take(index.tree.node_count, sizeof(Summary))
         self.scale = <double*>self.arena.take(count + CODE_PANEL, sizeof(double))
@@ -26,13 +27,11 @@ cdef class Hubs(Job):
         for node in range(index.tree.node_count - 1, -1, -1):
             if index.nodes[node].right:
                 left, right = self.summaries[node + 1], self.summaries[index.nodes[node].right]
-                self.summaries[node] = self.summary(
-                    left.hub, max(left.weight, right.weight, forest.height(left.whole, right.whole)),
-                    max(left.scale, right.scale),
-                )
+                weight = max(left.weight, right.weight, forest.height(left.whole, right.whole))
+                self.summaries[node] = self.summary(left.hub, weight, max(left.scale, right.scale))
 
     cdef int run(self, Py_ssize_t task, int worker) except -1 nogil:
-        cdef Py_ssize_t number, group = self.index.group
+        cdef Py_ssize_t number
         cdef double weight, heaviest, largest, unit = SLACK
         cdef Node node
         cdef int i, hub
@@ -40,7 +39,7 @@ cdef class Hubs(Job):
             unit *= 2
         elif self.index.metric.finish == MEAN:
             unit *= self.index.metric.features
-        for number in range(task * group, min((task + 1) * group, self.index.tree.leaf_count)):
+        for number in range(self.index.first_leaf(task), self.index.first_leaf(task + 1)):
             node = self.index.nodes[self.index.tree.leaves[number]]
             hub, heaviest, largest = self.choose_hub(node), 0, 0
             for i in range(node.start, node.stop):
@@ -56,9 +55,9 @@ cdef class Hubs(Job):
         cdef int candidates[HUB_CANDIDATES]
         cdef double totals[HUB_CANDIDATES]
         cdef double height
-        cdef int a, b, best = 0
+        cdef int a, b, best = 0, size = node.stop - node.start
         for a in range(HUB_CANDIDATES):
-            candidates[a] = self.weights.name(node.start + a * (node.stop - node.start) // HUB_CANDIDATES)
+            candidates[a] = self.weights.name(node.start + a * size // HUB_CANDIDATES)
             totals[a] = 0
             for b in range(a):
                 height = self.forest.height(candidates[a], candidates[b])

@@ -52,8 +52,8 @@ cdef class Seeding(Job):
     cdef const double* islands  # each point's component so far; NULL in the first round
 
     cdef int run(self, Py_ssize_t task, int worker) except -1 nogil:
-        cdef Py_ssize_t number, k, first = task * self.index.group
-        cdef Py_ssize_t last = min(first + self.index.group, self.index.tree.leaf_count) - 1
+        cdef Py_ssize_t number, k, first = self.index.first_leaf(task)
+        cdef Py_ssize_t last = self.index.first_leaf(task + 1) - 1
         cdef Batch batch = self.batches[worker]
         cdef double* neighbours
         cdef Link* link
@@ -64,7 +64,8 @@ cdef class Seeding(Job):
             leaf = self.index.tree.leaves[number]
             if self.islands and not self.is_coastal(self.index.nodes[leaf]):
                 continue
-            neighbours = batch.neighbours + (self.index.nodes[leaf].start - batch.start) * NEIGHBOURS
+            k = self.index.nodes[leaf].start - batch.start
+            neighbours = batch.neighbours + k * NEIGHBOURS
             find_neighbours(self.index, leaf, self.islands, neighbours, worker)
             if self.islands:
                 self.join_islands(self.index.nodes[leaf], neighbours, <Links>self.parts[task])
@@ -97,6 +98,7 @@ cdef class Seeding(Job):
         cdef double* factors = batch.factors
         cdef bint lighter = self.weights.rule == UNILATERAL
         cdef double factor
+        cdef uint64_t order
         cdef int i, j
         out.reserve(size * 5 // 4)
         for i in range(size):
@@ -107,9 +109,8 @@ cdef class Seeding(Job):
             if batch.start <= j < batch.stop:
                 j -= batch.start
                 factor = min(factors[i], factors[j]) if lighter else max(factors[i], factors[j])
-                batch.edges[inner] = Edge(
-                    bits_of(max(untagged(batch.neighbours[k]) * factor, 0.0)) >> 16 << 16 | <uint64_t>k, i, j
-                )
+                order = bits_of(max(untagged(batch.neighbours[k]) * factor, 0.0))
+                batch.edges[inner] = Edge(order >> 16 << 16 | <uint64_t>k, i, j)
                 inner += 1
             elif j >= 0:
                 out.append(Link(0, 0, batch.start + i, j))
@@ -235,7 +236,7 @@ cdef int connect_islands(Seeding job, Py_ssize_t islands, list parts, Arena aren
 
 
 def seed_links(Index index, Weights weights):
-    """Links between positions. With two sets of points, they only join each point to the other set."""
+    """Links between positions. With two sets of points, each joins one set to the other."""
     cdef Arena arena = Arena()
     cdef Seeding job = Seeding()
     cdef Py_ssize_t k, points = min(index.group * index.desks[0].tile.stride, index.tree.count)

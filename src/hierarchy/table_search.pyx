@@ -111,7 +111,7 @@ cdef class TableSearch(Job):
     def band(self, Forest forest):
         """The one-way links that matter beside the spanning tree, which must have been found."""
         cdef Py_ssize_t k, n = self.table.size
-        cdef list bands = [Band(forest, True) for k in range(self.team.size)]
+        cdef list bands = [Band(forest, True) for _ in range(self.team.size)]
         cdef Links links = Links()
         self.bands = <void**>self.arena.take(self.team.size, sizeof(void*))
         for k in range(self.team.size):

@@ -19,7 +19,8 @@ cdef class Square(Table):
     cdef const double[:, ::1] values
 
     def __init__(self, values, bint symmetric):
-        self.values, self.size, self.symmetric, self.concurrent = values, len(values), symmetric, True
+        self.values, self.size = values, len(values)
+        self.symmetric, self.concurrent = symmetric, True
 
     cdef int fetch(
         self, Py_ssize_t row, const int* columns, Py_ssize_t count, bint mirrored, double* out

@@ -34,7 +34,7 @@ cdef class Job:
 
 
 cdef class Team:
-    """The workers of one call, given a rough estimate of its serial time. Worker 0 is the caller."""
+    """The workers of one call, given a rough guess of its serial time. Worker 0 is the caller."""
 
     def __init__(self, call, double nanoseconds):
         self.call = call
@@ -105,10 +105,10 @@ cdef class Team:
         return 0
 
     cdef int poll(self) except -1:
-        cdef double done = self.done
+        cdef double finished = max(atomic_read(&self.next_task) - self.size, 0)
         PyErr_CheckSignals()
-        if self.tasks:
-            done += (self.goal - done) * max(atomic_read(&self.next_task) - self.size, 0) / self.tasks
-        self.call.report(done)
+        self.call.report(
+            self.done + (self.goal - self.done) * finished / self.tasks if self.tasks else self.done
+        )
         self.next_poll = seconds() + POLL_SECONDS
         return 0

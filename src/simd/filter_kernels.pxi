@@ -52,6 +52,7 @@ cdef Py_ssize_t product(
     cdef const int32_t* codes[LARGEST_LEAF + PRODUCT_ROWS]
     cdef ProductRow terms[LARGEST_LEAF]
     cdef vi sums[2 * PRODUCT_ROWS]
+    cdef vi halves
     cdef vd units[4]
     cdef vd bases[4]
     cdef vd values[4]
@@ -80,7 +81,8 @@ cdef Py_ssize_t product(
             if not at:
                 multiply_codes(codes + r, code_of(columns.codes, first, words), words, sums)
             for v in range(4):
-                values[v] = vi_high(sums[2 * at + v // 2]) if v % 2 else vi_low(sums[2 * at + v // 2])
+                halves = sums[2 * at + v // 2]
+                values[v] = vi_high(halves) if v % 2 else vi_low(halves)
                 values[v] = vd_sub(
                     vd_add(vd_splat(terms[r].base), bases[v]),
                     vd_mul(vd_mul(vd_splat(terms[r].unit), units[v]), values[v]),

@@ -173,15 +173,14 @@ cdef void column_maxima(const Tile* tile, double* maxima) noexcept nogil:
 cdef void hide_alike(const Tile* tile, const double* labels, double amount) noexcept nogil:
     cdef Py_ssize_t r, v
     cdef double* values
-    cdef vd own, unequal
+    cdef vd own, unequal, alike
     for r in range(tile.rows):
         own = vd_splat(labels[tile.first_row + tile.chosen[r]])
         for v in range(vectors_for(tile.columns)):
             values = tile.values + r * tile.stride + v * LANES
             unequal = vd_unequal(own, vd_load(labels + tile.first_column + v * LANES))
-            vd_store(
-                values, vd_add(vd_load(values), vd_mul(vd_sub(vd_splat(1), unequal), vd_splat(amount)))
-            )
+            alike = vd_sub(vd_splat(1), unequal)
+            vd_store(values, vd_add(vd_load(values), vd_mul(alike, vd_splat(amount))))
 
 
 cdef void keep_nearest(const Tile* tile, double* nearest) noexcept nogil:

@@ -1,0 +1,64 @@
+"""`fuzzyext.dask.cluster` on two single-threaded worker processes, reading a .npy stack."""
+
+import time
+from functools import partial
+from tempfile import TemporaryDirectory
+
+import dask.array as da
+import harness
+from distributed import Client, LocalCluster, get_task_stream
+from harness import Case, Usage, duration, points
+
+import fuzzyext as fx
+import fuzzyext.dask
+
+COSTS = (
+    "Input",
+    "Time",
+    "Worker's peak",
+    "Client's peak",
+    "Tasks",
+    "Between workers",
+    "Via scheduler",
+)
+CHUNK = 12_500
+
+
+def local_cluster():
+    return LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None)
+
+
+def stored(X, folder):
+    da.to_npy_stack(folder, da.from_array(X, chunks=(CHUNK, -1)))
+    return da.from_npy_stack(folder)
+
+
+def received(dask_worker):
+    return dask_worker.transfer_outgoing_bytes_total
+
+
+def costs(n, features):
+    with TemporaryDirectory() as folder:
+        X = stored(points("gaussian", n, features), folder)
+        with local_cluster() as cluster, Client(cluster) as client:
+            fuzzyext.dask.cluster(X[:1000])  # the workers import what they need
+            idle, own = client.run(harness.reset_peak), harness.reset_peak()
+            start = time.perf_counter()
+            with get_task_stream() as stream:
+                fuzzyext.dask.cluster(X)
+            seconds = time.perf_counter() - start
+            worker = max(top - idle[name] for name, top in client.run(harness.peak).items())
+            sizes = worker, harness.peak() - own, sum(client.run(received).values())
+            worker, own, moved = (f"{size / 1e6:,.0f} MB" for size in sizes)
+            return [duration(seconds), worker, own, f"{len(stream.data):,}", moved]
+
+
+def cases():
+    X = points("gaussian", 100_000, 64)
+    with TemporaryDirectory() as folder:
+        lazy = stored(X, folder)
+        with local_cluster() as cluster, Client(cluster):
+            local = {"the local call on two threads": partial(fx.cluster, X, n_jobs=2)}
+            yield Case("100,000 x 64", partial(fuzzyext.dask.cluster, lazy), local, 1 / 2)
+    for n, features in (50_000, 64), (100_000, 64), (200_000, 64), (50_000, 768):
+        yield Usage(f"{n:,} x {features}", COSTS, partial(costs, n, features))
