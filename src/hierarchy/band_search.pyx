@@ -96,7 +96,8 @@ cdef class Searching(Job):
                 passage = shared
             elif self.hubs.level(band.forest.height(own.whole, other.whole)) > level:
                 distant, passage = True, self.passage(band, own.hub, other.hub)
-                if min(passage.forth, passage.back) > other.level:
+                # An arc below the node's level could be a shorter way to a part of it.
+                if visit.bound >= max(own.scale, other.scale) * other.level:
                     sharing, shared = node, passage
             if visit.bound >= self.limit(own, other, passage):
                 continue
