@@ -45,7 +45,8 @@ def cases():
     for n, features, *goals in SIZES:
         for kind in KINDS if goals[0] else KINDS[:1]:
             X = points(kind, n, features)
-            peers = {"quitefastmst": partial(quitefastmst.mst_euclid, X)}
+            wide = X if features > 1 else np.column_stack([X, 0 * X])  # it refuses one column
+            peers = {"quitefastmst": partial(quitefastmst.mst_euclid, wide)}
             yield from _methods(f"{n:,} x {features}, {kind}", X, peers, *goals)
     for kind in KINDS:
         X = points(kind, 10_000, 768)

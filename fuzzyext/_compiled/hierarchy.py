@@ -12,7 +12,7 @@ from fuzzyext._core.components import strongly_connect
 from fuzzyext._core.farthest import farthest
 from fuzzyext._core.forest import Forest, merge_list
 from fuzzyext._core.index import Index
-from fuzzyext._core.links import Links, joined
+from fuzzyext._core.links import Links, grouped, joined
 from fuzzyext._core.seeds import seed_links
 from fuzzyext._core.symmetry import is_symmetric
 from fuzzyext._core.table_search import TableSearch
@@ -39,8 +39,9 @@ def _search(points: Points, method: Method, call: Call) -> Links:
     weights = Weights(index, RULES[method], as_divisors(farthest(index, method == "global")))
     call.stage(0.45)
     forest = Forest(seed_links(index, weights), len(index), call)
-    links = joined(sufficient_links(index, weights, forest, call.stage(0.9)))
-    del forest, weights
+    parts = sufficient_links(index, weights, forest, call.stage(0.9))
+    links = grouped(parts, len(index)) if method == "mutual" else joined(parts)
+    del forest, weights, parts
     if method == "mutual":
         links = strongly_connect(links, len(index), call.stage(0.95))
     return by_row(links, index)

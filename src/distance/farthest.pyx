@@ -172,20 +172,15 @@ cdef int search_tree(TreeSearch job, Index targets, double goal) except -1:
     return job.index.team.map(job, job.index.tasks(), goal)
 
 
-cdef Index shell(Index index, chosen):
-    points = index.points._replace(rows=index.points.rows[index.order[chosen]])
-    return Index(points, index.team.call, small=True)
-
-
 cdef int search_shells(TreeSearch job, records) except -1:
     """The outermost points first: their records leave few others far enough out to matter."""
     radii = np.asarray(<double[:len(records)]>job.radii.of_point)
     outer = radii >= np.quantile(radii[::1 + len(radii) // 4096], 1 - OUTER_SHARE)
     if np.count_nonzero(outer) < len(radii) / 4:
-        search_tree(job, shell(job.index, outer), 0.5)
+        search_tree(job, job.index.subset(outer, True), 0.5)
         others = ~outer & (radii > (np.sqrt(records) / job.slack - radii).min())
         if np.count_nonzero(others) < len(radii) / 4:
-            return search_tree(job, shell(job.index, others), 1.0) if others.any() else 0
+            return search_tree(job, job.index.subset(others, True), 1.0) if others.any() else 0
     return search_tree(job, job.index, 1.0)
 
 

@@ -63,6 +63,7 @@ cdef class Index:
     cdef Desk** desks
     cdef Py_ssize_t group  # leaves in a task
 
+    cdef Index subset(self, positions, bint small)
     cdef int plant(self, const double[:, ::1] rows, int border, bint small) except -1
     cdef int lay_desks(self, int leaf_size) except -1
     cdef Py_ssize_t tasks(self) noexcept nogil

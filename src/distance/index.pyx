@@ -123,6 +123,10 @@ cdef class Index:
         """The row at each position."""
         return np.array(<int[:self.tree.count]>self.tree.order)
 
+    cdef Index subset(self, positions, bint small):
+        points = self.points._replace(rows=self.points.rows[self.order[positions]])
+        return Index(points, self.team.call, small=small)
+
     cdef int plant(self, const double[:, ::1] rows, int border, bint small) except -1:
         """Builds the tree of the distinct rows, with leaves of the size that suits them."""
         cdef Arena scratch = Arena()

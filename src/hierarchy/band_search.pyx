@@ -17,11 +17,13 @@ from fuzzyext._core.index cimport Desk, Index, Visit, next_visit, start_walk
 from fuzzyext._core.kdtree cimport Node
 from fuzzyext._core.links cimport MUTUAL, RECIPROCAL, Link, Links
 from fuzzyext._core.memory cimport Arena
-from fuzzyext._core.metric cimport PANEL, panels_for
+from fuzzyext._core.metric cimport PANEL, finished, panels_for
 from fuzzyext._core.search_kernels cimport LARGEST_LEAF, Sieve
 from fuzzyext._core.threads cimport Job, atomic_add, atomic_read
 from fuzzyext._core.tiles cimport Pair, choose, measure_pairs, pair_at, sift, sift_again
 from fuzzyext._core.weights cimport Weights
+
+cdef double NEAR_TIE = 1 - 1e-11
 
 cdef enum:
     SKEW = 8  # between two leaves' levels, from which a hub is taken for a detour
@@ -65,6 +67,18 @@ cdef class Searching(Job):
         cdef double back = b.scale * max(level, passage.back)
         return min(forth, back) if self.weights.rule == RECIPROCAL else max(forth, back)
 
+    cdef inline bint rules_out(
+        self, double bound, Summary a, Summary b, Passage passage
+    ) noexcept nogil:
+        """Whether all pairs are redundant. A limit has some slack, so weights decide near ties."""
+        cdef double limit = self.limit(a, b, passage)
+        if not NEAR_TIE * limit < bound < limit:
+            return bound >= limit
+        cdef double level = max(a.level, b.level), distance = finished(&self.index.metric, bound)
+        cdef bint forth = self.hubs.level(distance / a.divisor) >= max(level, passage.forth)
+        cdef bint back = self.hubs.level(distance / b.divisor) >= max(level, passage.back)
+        return forth or back if self.weights.rule == RECIPROCAL else forth and back
+
     cdef inline Passage passage(self, Band band, int a, int b) noexcept nogil:
         """With all that the band has found so far."""
         cdef double forth = self.hubs.level(band.reach(a, b))
@@ -99,7 +113,7 @@ cdef class Searching(Job):
                 # An arc below the node's level could be a shorter way to a part of it.
                 if visit.bound >= max(own.scale, other.scale) * other.level:
                     sharing, shared = node, passage
-            if visit.bound >= self.limit(own, other, passage):
+            if self.rules_out(visit.bound, own, other, passage):
                 continue
             if node.right:
                 self.index.descend(desk, leaf, visit.node, False)

@@ -14,7 +14,7 @@ ctypedef struct Summary:
     int hub
     int whole  # the class that holds all of the node's points
     double weight, level  # from which it does
-    double scale  # the greatest
+    double divisor, scale  # the greatest
 
 
 @cython.final
@@ -23,6 +23,7 @@ cdef class Hubs(Job):
     cdef Index index
     cdef Weights weights
     cdef Forest forest
+    cdef double unit  # of a scale
     cdef Summary* summaries  # by node
     cdef double* scale  # by position, as is the next
     cdef double* inward  # the level from which a point is in its leaf's hub's class
@@ -36,5 +37,8 @@ cdef class Hubs(Job):
         cdef int start = self.index.nodes[leaf].start
         return Limits(self.scale + start, self.inward + start, self.inward + start)
 
-    cdef inline Summary summary(self, int hub, double weight, double scale) noexcept nogil:
-        return Summary(hub, self.forest.class_at(hub, weight), weight, self.level(weight), scale)
+    cdef inline Summary summary(self, int hub, double weight, double divisor) noexcept nogil:
+        return Summary(
+            hub, self.forest.class_at(hub, weight), weight, self.level(weight), divisor,
+            self.level(divisor) * self.unit,
+        )

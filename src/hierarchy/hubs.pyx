@@ -18,6 +18,11 @@ cdef class Hubs(Job):
         cdef Summary left, right
         cdef double weight
         self.arena, self.index, self.weights, self.forest = Arena(), index, weights, forest
+        self.unit = SLACK
+        if index.metric.finish == HALF:
+            self.unit *= 2
+        elif index.metric.finish == MEAN:
+            self.unit *= index.metric.features
         self.summaries = <Summary*>self.arena.take(index.tree.node_count, sizeof(Summary))
         self.scale = <double*>self.arena.take(count + CODE_PANEL, sizeof(double))
         self.inward = <double*>self.arena.take(count + CODE_PANEL, sizeof(double))
@@ -28,25 +33,23 @@ cdef class Hubs(Job):
             if index.nodes[node].right:
                 left, right = self.summaries[node + 1], self.summaries[index.nodes[node].right]
                 weight = max(left.weight, right.weight, forest.height(left.whole, right.whole))
-                self.summaries[node] = self.summary(left.hub, weight, max(left.scale, right.scale))
+                self.summaries[node] = self.summary(
+                    left.hub, weight, max(left.divisor, right.divisor)
+                )
 
     cdef int run(self, Py_ssize_t task, int worker) except -1 nogil:
         cdef Py_ssize_t number
-        cdef double weight, heaviest, largest, unit = SLACK
+        cdef double weight, heaviest, largest
         cdef Node node
         cdef int i, hub
-        if self.index.metric.finish == HALF:
-            unit *= 2
-        elif self.index.metric.finish == MEAN:
-            unit *= self.index.metric.features
         for number in range(self.index.first_leaf(task), self.index.first_leaf(task + 1)):
             node = self.index.nodes[self.index.tree.leaves[number]]
             hub, heaviest, largest = self.choose_hub(node), 0, 0
             for i in range(node.start, node.stop):
                 weight = self.forest.height(self.weights.name(i), hub)
                 self.inward[i] = self.level(weight)
-                self.scale[i] = self.level(self.weights.divisors[i]) * unit
-                heaviest, largest = max(heaviest, weight), max(largest, self.scale[i])
+                self.scale[i] = self.level(self.weights.divisors[i]) * self.unit
+                heaviest, largest = max(heaviest, weight), max(largest, self.weights.divisors[i])
             self.summaries[self.index.tree.leaves[number]] = self.summary(hub, heaviest, largest)
         return 0
 

@@ -8,6 +8,7 @@ from libc.stdint cimport uint64_t
 from libc.stdlib cimport free, realloc
 from libc.string cimport memcpy, memset
 
+from fuzzyext._core.signals cimport heed_ctrl_c
 from fuzzyext._core.threads cimport Job
 
 LINK = np.dtype([("weight", "f8"), ("early", "f8"), ("tail", "i4"), ("head", "i4")])
@@ -231,4 +232,30 @@ def joined(parts):
     links.reserve(sum([len(part) for part in parts]))
     for part in parts:
         extend(links, part.items, part.count)
+    return links
+
+
+def grouped(parts, Py_ssize_t size):
+    """The same, but roughly by tail, so that a pass over the links finds their ends in cache."""
+    if size < CHUNK:
+        return joined(parts)
+    cdef Py_ssize_t ends[BUCKETS + 1]
+    cdef Py_ssize_t k, bucket
+    cdef int shift = scale_for(0, size, BUCKETS).shift
+    cdef Links part, links = Links()
+    memset(ends, 0, sizeof(ends))
+    for part in parts:
+        for k in range(part.count):
+            ends[(part.items[k].tail >> shift) + 1] += 1
+    for bucket in range(BUCKETS):
+        ends[bucket + 1] += ends[bucket]
+    links.reserve(ends[BUCKETS])
+    links.count = ends[BUCKETS]
+    for part in parts:
+        with nogil:
+            for k in range(part.count):
+                heed_ctrl_c(k)
+                bucket = part.items[k].tail >> shift
+                links.items[ends[bucket]] = part.items[k]
+                ends[bucket] += 1
     return links

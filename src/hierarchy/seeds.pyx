@@ -3,6 +3,8 @@
 They only have to be real links: the band pass finds whatever they miss.
 """
 
+import numpy as np
+
 cimport cython
 from libc.stdint cimport uint64_t
 
@@ -208,6 +210,21 @@ cdef int span(Batch batch, Py_ssize_t count, Links out) except -1 nogil:
     return 0
 
 
+cdef Links between_islands(Seeding job, is_root):
+    """Islands out of each other's sight are seeded again, with one point for each."""
+    roots = np.flatnonzero(is_root).astype(np.int32)
+    cdef Index few = job.index.subset(roots, False)
+    roots = roots[few.order]
+    cdef Weights weights = Weights(
+        few, job.weights.rule, np.asarray(job.weights.divisors)[roots], roots
+    )
+    cdef Links links = seed_links(few, weights)
+    cdef Py_ssize_t k
+    for k in range(links.count):
+        links.items[k] = weights.named(links.items[k])
+    return links
+
+
 cdef int connect_islands(Seeding job, Py_ssize_t islands, list parts, Arena arena) except -1:
     """Appends the links that join what the first round left apart: clumps, or pieces of a curve."""
     cdef int i, a, b, count = <int>job.index.tree.count
@@ -222,7 +239,9 @@ cdef int connect_islands(Seeding job, Py_ssize_t islands, list parts, Arena aren
             a = root_of(job.sets, i)
             labels[i] = a if -job.sets[a] <= MAINLAND else -1 - a
         before, islands = islands, job.round(parts, 1.0)
-    if islands > 1:  # neighbouring positions join the rest
+    if 4 < islands <= count // 2:
+        parts.append(between_islands(job, np.asarray(<int[:count]>job.sets) < 0))
+    elif islands > 1:  # neighbouring positions join the rest
         parts.append(bridges)
         a = root_of(job.sets, 0)
         with nogil:
