@@ -1,301 +1,83 @@
-"""The weight at which the ends of each link become strongly connected.
-
-This is the divide and conquer of R. E. Tarjan, "An improved algorithm for hierarchical clustering
-using strong components" (1983): find the strong components at a middle weight, then treat the
-links inside them and the links between them separately. It takes O(m log m) time.
-
-Before each division, the links that hang off the graph as trees are peeled away: such a link
-closes no cycle but its own. That settles most of a spanning tree in the first few rounds.
-"""
+"""Strong components at every weight. The halves of a decomposition go to separate threads."""
 
 cimport cython
-from libc.limits cimport INT_MAX
 from libc.math cimport INFINITY
-from libc.stdint cimport uint64_t
+from libc.string cimport memcpy
 
-from fuzzyext._core.links cimport Link, Links, sort_links
+from fuzzyext._core.decomposition cimport Decomposition, Part
+from fuzzyext._core.links cimport Link, Links, extend
 from fuzzyext._core.memory cimport Arena
-from fuzzyext._core.sets cimport separate
-from fuzzyext._core.threads cimport Team
-from fuzzyext._core.vector cimport lowest_bit
+from fuzzyext._core.threads cimport Job, Team
 
 cdef enum:
-    SAMPLE = 7
-    FEW_LINKS = 192
-    DEPTH = 64  # the smaller part always goes first
-    CHECK_EVERY = 1 << 18
-
-# Links whose ends are apart at the weight `low`, and strongly connected at `high`.
-ctypedef struct Part:
-    Py_ssize_t start, count
-    double low, high
-
-ctypedef struct Stub:
-    unsigned degree
-    unsigned links  # the exclusive or of their numbers: with one link left, that link
-
-ctypedef struct Frame:
-    int vertex, number
-    unsigned next_arc
+    PARTS_PER_THREAD = 2
+    MOST_PARTS = 256
+    WORTH_SHARING = 1 << 13  # links
 
 
 @cython.final
-cdef class Decomposition:
-    cdef Team team
-    cdef Links out
-    cdef Py_ssize_t steps
-    cdef int* vertex_of  # by point; -1 between parts
-    cdef int* point_of  # by vertex, as are the next three
-    cdef Stub* stubs
-    cdef unsigned* first_arc
-    cdef int* low
-    cdef int* heads
-    cdef int* stack
-    cdef Frame* frames
+cdef class Solving(Job):
+    """Each part has its own numbers for its points, so that a worker's space can be small."""
 
-    cdef inline int step(self) except -1 nogil:
-        self.steps += 1
-        return self.team.check(0) if self.steps % CHECK_EVERY == 0 else 0
+    cdef Part parts[MOST_PARTS]  # the largest first
+    cdef int* points[MOST_PARTS]
+    cdef void** workers  # each one's Decomposition
 
-    cdef int solve(self, Link* all_links, Py_ssize_t total) except -1 nogil:
-        cdef Part pending[DEPTH]
-        cdef Part part
-        cdef Link* links
-        cdef Py_ssize_t k, inside, between, depth = 1
-        cdef int vertices
-        cdef double middle
-        pending[0] = Part(0, total, -INFINITY, INFINITY)
-        while depth:
-            depth -= 1
-            part = pending[depth]
-            links = all_links + part.start
-            vertices = self.number_vertices(links, part.count)
-            part.count = self.peel(links, part.count, vertices)
-            if part.count <= FEW_LINKS and self.sweep(links, part, vertices):
-                continue
-            middle = middle_weight(links, part)
-            if middle == part.high:
-                for k in range(part.count):
-                    self.emit(links[k], part.high)
-                continue
-            self.list_arcs(links, part.count, vertices, middle)
-            self.find_components(vertices)
-            self.divide(links, part.count, middle, &inside, &between)
-            pending[depth + (inside < between)] = Part(part.start, inside, part.low, middle)
-            pending[depth + (inside >= between)] = Part(
-                part.start + inside, between, middle, part.high
-            )
-            depth += 2
-        return 0
-
-    cdef inline int emit(self, Link link, double weight) except -1 nogil:
-        cdef int tail = self.point_of[link.tail], head = self.point_of[link.head]
-        return self.out.append(Link(weight, weight, tail, head))
-
-    cdef int number_vertices(self, Link* links, Py_ssize_t count) except -1 nogil:
-        """Rewrites the links' ends as small numbers, counts their links, and counts them."""
-        cdef Py_ssize_t k
-        cdef int vertices = 0
-        for k in range(count):
-            self.step()
-            links[k].tail = self.attach(links[k].tail, <unsigned>k, &vertices)
-            links[k].head = self.attach(links[k].head, <unsigned>k, &vertices)
-        for k in range(vertices):
-            self.vertex_of[self.point_of[k]] = -1
-        return vertices
-
-    cdef inline int attach(self, int point, unsigned link, int* vertices) noexcept nogil:
-        cdef int known = self.vertex_of[point]
-        cdef int vertex = vertices[0] if known < 0 else known
-        self.point_of[vertices[0]], self.stubs[vertices[0]] = point, Stub(0, 0)
-        vertices[0] += known < 0
-        self.vertex_of[point] = vertex
-        self.stubs[vertex].degree += 1
-        self.stubs[vertex].links ^= link
-        return vertex
-
-    cdef Py_ssize_t peel(self, Link* links, Py_ssize_t count, int vertices) except -1 nogil:
-        """Settles the links that hang off as trees, and returns how many others are left."""
-        cdef Py_ssize_t k, queued = 0, taken = 0, left = 0
-        cdef int vertex, other
+    cdef int run(self, Py_ssize_t task, int worker) except -1 nogil:
+        cdef Py_ssize_t k, before = (<Decomposition>self.workers[worker]).out.count
         cdef Link* link
-        for vertex in range(vertices):
-            self.stack[queued] = vertex
-            queued += self.stubs[vertex].degree == 1
-        while taken < queued:
-            self.step()
-            vertex = self.stack[taken]
-            taken += 1
-            if self.stubs[vertex].degree:
-                link = links + self.stubs[vertex].links
-                other = link.tail ^ link.head ^ vertex
-                self.emit(link[0], link.weight)
-                link.tail, self.stubs[vertex].degree = -1, 0
-                self.stubs[other].degree -= 1
-                self.stubs[other].links ^= self.stubs[vertex].links
-                self.stack[queued] = other
-                queued += self.stubs[other].degree == 1
-        for k in range(count):
-            links[left] = links[k]
-            left += links[k].tail >= 0
-        return left
-
-    cdef int sweep(self, const Link* links, Part part, int vertices) except -1 nogil:
-        """Settles a part of up to 64 vertices by adding its arcs in order; returns 0 for a larger.
-
-        What each vertex reaches then fits in one word.
-        """
-        cdef Link arcs[2 * FEW_LINKS]
-        cdef Link spare[2 * FEW_LINKS]
-        cdef uint64_t reach[64]
-        cdef int points[65]
-        cdef int* bit_of = self.low
-        cdef Py_ssize_t k, count = 0
-        cdef int v, tail, head, size = 0
-        cdef uint64_t beyond, cycle, absorbed = 0
-        cdef double weight
-        for v in range(vertices):
-            bit_of[v], points[size] = size, self.point_of[v]
-            size += self.stubs[v].degree > 0
-            if size > 64:
-                return 0
-        for k in range(part.count):
-            tail, head = bit_of[links[k].tail], bit_of[links[k].head]
-            arcs[count] = Link(max(links[k].early, part.low), 0, tail, head)
-            arcs[count + 1] = Link(max(links[k].weight, part.low), 0, head, tail)
-            count += 1 + (links[k].weight <= part.high and links[k].weight < INFINITY)
-        sort_links(arcs, spare, count)
-        for v in range(size):
-            reach[v] = <uint64_t>1 << v
-        for k in range(count):
-            weight, tail, head = arcs[k].weight, arcs[k].tail, arcs[k].head
-            if reach[tail] >> head & 1:
-                continue
-            beyond = reach[head]
-            for v in range(size):
-                reach[v] |= beyond & -(reach[v] >> tail & 1)
-            # A cycle has closed if the head reaches the tail. One vertex stands for each class.
-            cycle = beyond & ~absorbed & -(beyond >> tail & 1)
-            head = -1
-            while cycle:
-                v = lowest_bit(cycle)
-                cycle &= cycle - 1
-                if not reach[v] >> tail & 1:
-                    continue
-                if head >= 0:
-                    self.out.append(Link(weight, weight, points[head], points[v]))
-                    absorbed |= <uint64_t>1 << v
-                head = v
-        return 1
-
-    cdef int list_arcs(
-        self, const Link* links, Py_ssize_t count, int vertices, double weight
-    ) except -1 nogil:
-        """Groups by tail the heads of the arcs that are present at this weight."""
-        cdef unsigned* first = self.first_arc
-        cdef Py_ssize_t k
-        for k in range(vertices + 1):
-            first[k] = 0
-        for k in range(count):
-            first[links[k].tail] += links[k].early <= weight
-            first[links[k].head] += links[k].weight <= weight
-        for k in range(vertices):
-            first[k + 1] += first[k]
-        for k in range(count):
-            self.step()
-            if links[k].early <= weight:
-                first[links[k].tail] -= 1
-                self.heads[first[links[k].tail]] = links[k].head
-                if links[k].weight <= weight:
-                    first[links[k].head] -= 1
-                    self.heads[first[links[k].head]] = links[k].tail
-        return 0
-
-    cdef int find_components(self, int vertices) except -1 nogil:
-        """Tarjan's search. Leaves INT_MAX minus its component's root in each vertex's `low`."""
-        cdef int* low = self.low
-        cdef int root, head, numbered = 0, stacked = 0, depth
-        cdef Frame frame
-        separate(low, vertices)
-        for root in range(vertices):
-            if low[root] >= 0:
-                continue
-            frame, depth = Frame(root, numbered, self.first_arc[root]), 0
-            low[root], numbered = numbered, numbered + 1
-            while True:
-                self.step()
-                if frame.next_arc < self.first_arc[frame.vertex + 1]:
-                    head = self.heads[frame.next_arc]
-                    if low[head] < 0:
-                        self.frames[depth], depth = frame, depth + 1
-                        frame = Frame(head, numbered, self.first_arc[head])
-                        low[head], numbered = numbered, numbered + 1
-                    else:
-                        low[frame.vertex] = min(low[frame.vertex], low[head])
-                        frame.next_arc += 1
-                    continue
-                if low[frame.vertex] < frame.number:
-                    self.stack[stacked], stacked = frame.vertex, stacked + 1
-                else:
-                    low[frame.vertex] = INT_MAX - frame.vertex
-                    while stacked and low[self.stack[stacked - 1]] >= frame.number:
-                        stacked -= 1
-                        low[self.stack[stacked]] = INT_MAX - frame.vertex
-                if not depth:
-                    break
-                depth -= 1
-                frame = self.frames[depth]
-        return 0
-
-    cdef int divide(
-        self, Link* links, Py_ssize_t count, double middle, Py_ssize_t* inside, Py_ssize_t* between
-    ) except -1 nogil:
-        """Moves the links inside components to the front, followed by those between them.
-
-        Ends are points again: in the second kind, one point for a whole component.
-        """
-        cdef Py_ssize_t k, front = 0, kept = 0
-        cdef int a, b
-        cdef Link link
-        for k in range(count):
-            self.step()
-            link = links[k]
-            a, b = INT_MAX - self.low[link.tail], INT_MAX - self.low[link.head]
-            if a != b:
-                links[kept] = Link(link.weight, link.early, self.point_of[a], self.point_of[b])
-                kept += 1
-            elif link.early <= middle:
-                links[kept] = links[front]
-                links[front] = Link(
-                    link.weight, link.early, self.point_of[link.tail], self.point_of[link.head]
-                )
-                front, kept = front + 1, kept + 1
-        inside[0], between[0] = front, kept - front
+        (<Decomposition>self.workers[worker]).solve(self.parts[task])
+        for k in range(before, (<Decomposition>self.workers[worker]).out.count):
+            link = (<Decomposition>self.workers[worker]).out.items + k
+            link.tail, link.head = self.points[task][link.tail], self.points[task][link.head]
         return 0
 
 
-cdef double middle_weight(const Link* links, Part part) noexcept nogil:
-    """About the median of the weights strictly inside the part's range; `high` if there is none."""
-    cdef double sample[SAMPLE]
-    cdef double weight
-    cdef Py_ssize_t k, at, size = 0, total = 0, wait
-    for k in range(part.count):
-        total += (part.low < links[k].early) & (links[k].early < part.high)
-        total += (part.low < links[k].weight) & (links[k].weight < part.high)
-    if not total:
-        return part.high
-    cdef Py_ssize_t gap = (total + SAMPLE - 1) // SAMPLE
-    wait = (gap + 1) // 2
-    for k in range(2 * part.count):
-        weight = links[k // 2].weight if k % 2 else links[k // 2].early
-        wait -= (part.low < weight) & (weight < part.high)
-        if not wait:
-            at, size, wait = size, size + 1, gap
-            while at and sample[at - 1] > weight:
-                sample[at] = sample[at - 1]
-                at -= 1
-            sample[at] = weight
-    return sample[size // 2]
+cdef int halve_largest(Decomposition work, Part* parts, int count) except -1 nogil:
+    """Keeps the parts in order of size, and returns their new number."""
+    cdef Part halves[2]
+    cdef int k, at, made = work.halve(parts[0], halves)
+    count -= 1
+    for k in range(count):
+        parts[k] = parts[k + 1]
+    for k in range(made):
+        at = count + k
+        while at and parts[at - 1].count < halves[k].count:
+            parts[at] = parts[at - 1]
+            at -= 1
+        parts[at] = halves[k]
+    return count + made
+
+
+cdef bint needs_halving(const Part* parts, int count, int threads) noexcept nogil:
+    cdef Py_ssize_t k, total = 0
+    for k in range(count):
+        total += parts[k].count
+    return 0 < count < MOST_PARTS and parts[0].count > max(
+        total // (PARTS_PER_THREAD * threads), WORTH_SHARING
+    )
+
+
+cdef int share_out(Solving job, int count, Decomposition whole) except -1:
+    cdef Arena arena = Arena()
+    cdef int k, vertices, most = 0
+    for k in range(count):
+        with nogil:
+            vertices = whole.number_vertices(job.parts[k].links, job.parts[k].count)
+        job.points[k] = <int*>arena.take(vertices, sizeof(int))
+        memcpy(job.points[k], whole.point_of, vertices * sizeof(int))
+        most = max(most, vertices)
+    whole.arena = None
+    cdef list workers = []
+    cdef Decomposition work
+    job.workers = <void**>arena.take(count, sizeof(void*))
+    for k in range(min(whole.team.size, count)):
+        workers.append(Decomposition(whole.team, k, most, job.parts[0].count))
+        job.workers[k] = <void*>workers[k]
+    whole.team.map(job, count, 1.0)
+    for work in workers:
+        extend(whole.out, work.out.items, work.out.count)
+    return 0
 
 
 def strongly_connect(Links links, Py_ssize_t size, call):
@@ -303,20 +85,18 @@ def strongly_connect(Links links, Py_ssize_t size, call):
 
     With all of their arcs present, they must connect all points strongly.
     """
-    cdef Arena arena = Arena()
-    cdef Decomposition work = Decomposition()
-    work.team, work.out = Team(call, 0), Links()
-    work.out.reserve(size + size // 8)
-    work.vertex_of = <int*>arena.take(size, sizeof(int))
-    work.point_of = <int*>arena.take(size + 1, sizeof(int))
-    work.stubs = <Stub*>arena.take(size + 1, sizeof(Stub))
-    work.first_arc = <unsigned*>arena.take(size + 1, sizeof(unsigned))
-    work.low = <int*>arena.take(size, sizeof(int))
-    work.heads = <int*>arena.take(2 * links.count, sizeof(int))
-    work.stack = <int*>arena.take(size + 1, sizeof(int))
-    work.frames = <Frame*>arena.take(size, sizeof(Frame))
+    cdef Team team = Team(call, 50.0 * links.count)
+    cdef Decomposition whole = Decomposition(team, 0, size, links.count)
+    cdef Solving job = Solving()
+    cdef int k, count = 1
+    whole.out.reserve(size + size // 8)
+    job.parts[0], links.count = Part(links.items, links.count, -INFINITY, INFINITY), 0
     with nogil:
-        separate(work.vertex_of, size)
-        work.solve(links.items, links.count)
-    links.count = 0
-    return work.out
+        while team.size > 1 and needs_halving(job.parts, count, team.size):
+            count = halve_largest(whole, job.parts, count)
+    if count > 1:
+        share_out(job, count, whole)
+    elif count:
+        with nogil:
+            whole.solve(job.parts[0])
+    return whole.out

@@ -46,5 +46,6 @@ cdef class Links:
         return 0
 
 
+cdef int extend(Links links, const void* items, Py_ssize_t count) except -1
 # Stable, by weight. `spare` has room for as many links.
 cdef void sort_links(Link* links, Link* spare, Py_ssize_t count) noexcept nogil
