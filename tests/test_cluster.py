@@ -136,7 +136,7 @@ def test_same_bits_on_any_number_of_threads(rng, shape, n, features):
 def test_a_band_that_outgrows_its_room(monkeypatch, rng, shape, method):
     X = SHAPES[shape](rng, 1500, 30)
     expected = fx.cluster(fx.pairwise_distances(X), metric="precomputed", method=method)
-    monkeypatch.setattr(passes, "_room", lambda n: 20)
+    monkeypatch.setattr(passes, "_room", lambda index: 20)
     assert_same_hierarchy(fx.cluster(X, method=method), expected)
 
 

@@ -38,13 +38,16 @@ def _search(points: Points, method: Method, call: Call) -> Links:
     call.stage(0.3)
     weights = Weights(index, RULES[method], as_divisors(farthest(index, method == "global")))
     call.stage(0.45)
-    forest = Forest(seed_links(index, weights), len(index), call)
-    parts = sufficient_links(index, weights, forest, call.stage(0.9))
-    links = grouped(parts, len(index)) if method == "mutual" else joined(parts)
-    del forest, weights, parts
-    if method == "mutual":
-        links = strongly_connect(links, len(index), call.stage(0.95))
-    return by_row(links, index)
+    parts = sufficient_links(
+        index, weights, Forest(seed_links(index, weights), len(index), call), call.stage(0.9)
+    )
+    order, twins = index.order, index.twins
+    del index, weights  # so that the last pass can have their memory
+    if method != "mutual":
+        return by_row(joined(parts), order, twins)
+    links = grouped(parts, len(order))
+    del parts
+    return by_row(strongly_connect(links, len(order), call.stage(0.95)), order, twins)
 
 
 def of_function(

@@ -19,9 +19,9 @@ RULES: dict[Method, Rule] = {
 }
 
 
-def _room(n: int) -> int:
+def _room(index: Index) -> int:
     """How many arcs a search may collect before they are reduced."""
-    return max(n, 1 << 16)
+    return max(len(index) // 2 if index.is_bulky else len(index), 1 << 13)
 
 
 def as_divisors(maxima: Floats) -> Floats:
@@ -32,7 +32,9 @@ def as_divisors(maxima: Floats) -> Floats:
 def tightened(parts: list[Links], size: int, rule: Rule, call: Call) -> tuple[Forest, Links]:
     """The lightest forest of these links, and those that it does not make redundant."""
     forest = Forest(joined(parts), size, call)
-    return forest, reduced(parts if rule == Rule.MUTUAL else [], forest)
+    if rule != Rule.MUTUAL:
+        return forest, Links()
+    return forest, reduced(parts, forest, sum(map(len, parts)) - len(forest.links))
 
 
 def sufficient_links(
@@ -43,11 +45,12 @@ def sufficient_links(
     When the band outgrows its room, the forest takes in what was found, which makes most of that
     redundant and prunes the rest of the search harder.
     """
-    room = _room(len(index))
+    room = _room(index)
     found, searched = search_band(index, weights, forest, None, room, serial)
     parts = [forest.links, found]
     while searched is not None:
         forest, kept = tightened(parts, forest.size, weights.rule, call)
+        del parts, found
         found, searched = search_band(
             index, weights, forest, searched, max(room, len(kept)), serial
         )

@@ -28,7 +28,7 @@ def tree_of_points(points: Points, call: Call) -> Edges:
     seeds = Forest(seed_links(index, weights), len(index), call.stage(0.4))
     for serial in False, True:
         parts = sufficient_links(index, weights, seeds, call.stage(0.95), serial=serial)
-        edges = _edges(by_row(joined(parts), index), len(points.rows), call)
+        edges = _edges(by_row(joined(parts), index.order, index.twins), len(points.rows), call)
         # Which of several tied edges the band keeps depends on how its threads met them.
         heights = edges[2][len(points.rows) - len(index) :]
         settled = parts[0] is seeds.links and not len(parts[1])

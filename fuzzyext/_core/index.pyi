@@ -6,6 +6,7 @@ class Index:
     order: Indices
     twins: Indices
     threads: int
+    is_bulky: bool
     def __init__(
         self, points: Points, call: Call, border: int = 0, small: bool = False
     ) -> None: ...

@@ -67,7 +67,7 @@ def merge_maxima(results: list[Maxima]) -> Maxima:
 
 def seed_forest(blocks: list[Block], rule: Rule) -> Links:
     index, rows = _index(blocks), _row_numbers(blocks)
-    seeds = by_row(seed_links(index, _weights(index, blocks, rule, None)), index)
+    seeds = by_row(seed_links(index, _weights(index, blocks, rule, None)), index.order, index.twins)
     links = merge_forests([seeds], len(rows)).to_array()
     links["tail"], links["head"] = rows[links["tail"]], rows[links["head"]]
     return from_array(links)
@@ -85,4 +85,4 @@ def band(blocks: list[Block], rule: Rule, forest: Forest) -> Links:
 
 
 def merge_bands(bands: list[Links], forest: Forest) -> Links:
-    return reduced(bands, forest)
+    return reduced(bands, forest, sum(map(len, bands)))

@@ -119,6 +119,11 @@ cdef class Index:
         return self.team.size
 
     @property
+    def is_bulky(self):
+        """Whether it holds the points twice: exactly, and as the filter's codes."""
+        return self.selects and self.filter is not None
+
+    @property
     def order(self):
         """The row at each position."""
         return np.array(<int[:self.tree.count]>self.tree.order)

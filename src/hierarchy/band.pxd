@@ -18,13 +18,13 @@ cdef class Band:
     cdef Forest forest
     cdef bint directed
     cdef Entry* entries
-    cdef Py_ssize_t count
-    cdef int bits
+    cdef Py_ssize_t count, capacity
+    cdef uint64_t salt
     cdef Py_ssize_t waiting
     cdef Link batch[BATCH]
 
     cdef Entry* entry(self, int tail_class, int head_class) noexcept nogil
-    cdef int grow(self) except -1 nogil
+    cdef int grow(self, Py_ssize_t capacity) except -1 nogil
     cdef bint wants(self, int tail, int head, double weight) noexcept nogil
     cdef int put(self, int a, int b, int tail, int head, double forth, double back) except -1 nogil
     cdef int settle(self, const Link* link, int a, int b) except -1 nogil

@@ -13,6 +13,8 @@ from fuzzyext._core.forest cimport Member
 from fuzzyext._core.signals cimport heed_ctrl_c
 from fuzzyext._core.vector cimport prefetch
 
+cdef uint64_t GOLDEN = 0x9E3779B97F4A7C15ULL
+
 # A link of the batch, and the classes that its ends have been traced to so far.
 ctypedef struct Climb:
     double weight
@@ -32,8 +34,9 @@ cdef inline const Member* next_to_join(const Member* members, int a, int b) noex
 cdef class Band:
     def __init__(self, Forest forest, bint directed, Py_ssize_t expected=0):
         self.forest, self.directed = forest, directed
-        self.bits = max((<object>expected).bit_length(), 5)
-        self.grow()
+        # Links in the order of another table's slots would pile up under the same hash.
+        self.salt = (2 * expected + 1) * GOLDEN
+        self.grow(max(expected * 3 // 2 + 2, 64))
 
     def __dealloc__(self):
         free(self.entries)
@@ -43,20 +46,21 @@ cdef class Band:
         if not self.directed and tail_class > head_class:
             tail_class, head_class = head_class, tail_class
         cdef uint64_t classes = <uint64_t>tail_class << 32 | <uint64_t>head_class
-        cdef uint64_t slot = classes * 0x9E3779B97F4A7C15ULL >> (64 - self.bits)
+        cdef uint64_t mixed = classes * GOLDEN
+        cdef Py_ssize_t slot = ((mixed ^ mixed >> 32) * self.salt >> 32) * self.capacity >> 32
         while self.entries[slot].classes and self.entries[slot].classes != classes:
-            slot = (slot + 1) & ((<uint64_t>1 << self.bits) - 1)
+            slot = slot + 1 if slot + 1 < self.capacity else 0
         return self.entries + slot
 
-    cdef int grow(self) except -1 nogil:
+    cdef int grow(self, Py_ssize_t capacity) except -1 nogil:
         cdef Entry* old = self.entries
-        cdef Py_ssize_t slot, size = <Py_ssize_t>1 << self.bits
-        cdef Entry* entries = <Entry*>calloc(2 * size, sizeof(Entry))
+        cdef Py_ssize_t slot, size = self.capacity
+        cdef Entry* entries = <Entry*>calloc(capacity, sizeof(Entry))
         if not entries:
             with gil:
-                raise MemoryError(f"cannot allocate {2 * size * sizeof(Entry):,} bytes of arcs")
-        self.entries, self.bits = entries, self.bits + 1
-        for slot in range(size if old else 0):
+                raise MemoryError(f"cannot allocate {capacity * sizeof(Entry):,} bytes of arcs")
+        self.entries, self.capacity = entries, capacity
+        for slot in range(size):
             if old[slot].classes:
                 self.entry(old[slot].classes >> 32, old[slot].classes & 0x7FFFFFFF)[0] = old[slot]
         free(old)
@@ -78,8 +82,8 @@ cdef class Band:
                 a, b = b, a
             entry[0] = Entry(<uint64_t>a << 32 | <uint64_t>b, forth, back, tail, head)
             self.count += 1
-            if 8 * self.count > <Py_ssize_t>5 << self.bits:
-                self.grow()
+            if 3 * self.count > 2 * self.capacity:
+                self.grow(2 * self.capacity)
         elif forth < entry.forth:
             entry[0] = Entry(entry.classes, forth, back, tail, head)
         return 0
@@ -146,7 +150,7 @@ cdef class Band:
         self.flush()
         out.reserve(self.count)
         with nogil:
-            for slot in range(<Py_ssize_t>1 << self.bits):
+            for slot in range(self.capacity):
                 heed_ctrl_c(slot)
                 arc = self.entries[slot]
                 if not arc.classes:
@@ -165,10 +169,9 @@ cdef class Band:
         return 0
 
 
-def reduced(parts, Forest forest):
-    """The links of these lists that the forest does not make redundant."""
-    # Links come in the order of another table's slots, which would pile up in a smaller one.
-    cdef Band band = Band(forest, True, sum([len(part) for part in parts]))
+def reduced(parts, Forest forest, Py_ssize_t expected):
+    """The links of these lists that the forest does not make redundant: about `expected`."""
+    cdef Band band = Band(forest, True, expected)
     cdef Links links, out = Links()
     cdef Py_ssize_t k
     for links in parts:

@@ -246,6 +246,8 @@ def search_band(
     index.team.size = 1 if serial else workers
     index.team.map(job, index.tasks(), 1.0)
     index.team.size = workers
+    job.hubs = None
+    links.reserve(sum([(<Band>band).count for band in bands]))
     while bands:
         (<Band>bands.pop()).export(links)
     return links, searched if 0 in searched else None

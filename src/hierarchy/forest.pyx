@@ -52,6 +52,7 @@ cdef class Forest:
                 if sets[k] < 0:
                     self.members[k] = Member(INFINITY, <int>k, 0)
         links.count = kept
+        links.trim()
 
     def __reduce__(self):
         return restored, (self.links, PyBytes_FromStringAndSize(

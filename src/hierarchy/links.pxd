@@ -35,6 +35,8 @@ cdef class Links:
     cdef Arena arena  # holds the items of a long list
 
     cdef int reserve(self, Py_ssize_t extra) except -1 nogil
+    cdef int trim(self) except -1 nogil
+    cdef int resize(self, Py_ssize_t capacity) except -1 nogil
     cdef int move(self, Py_ssize_t capacity) except -1
     cdef int sort(self, Team team) except -1
 

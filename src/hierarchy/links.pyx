@@ -175,10 +175,14 @@ cdef class Links:
         return array
 
     cdef int reserve(self, Py_ssize_t extra) except -1 nogil:
-        cdef Py_ssize_t capacity = self.count + extra
+        return self.resize(self.count + extra) if self.count + extra > self.capacity else 0
+
+    cdef int trim(self) except -1 nogil:
+        """Gives back its spare room, if that is much."""
+        return self.resize(self.count + 1) if 4 * self.capacity > 5 * self.count + 256 else 0
+
+    cdef int resize(self, Py_ssize_t capacity) except -1 nogil:
         cdef void* items
-        if capacity <= self.capacity:
-            return 0
         if capacity < LONG and self.arena is None:
             items = realloc(self.items, capacity * sizeof(Link))
             if items:

@@ -78,7 +78,7 @@ cdef class Seeding(Job):
         for k in range((<Links>self.parts[task]).count):
             link = (<Links>self.parts[task]).items + k
             link[0] = self.link(self.index.desks[worker], link.tail, link.head)
-        return 0
+        return (<Links>self.parts[task]).trim()
 
     cdef inline bint is_coastal(self, Node leaf) noexcept nogil:
         """Whether the leaf holds anything but one mainland."""

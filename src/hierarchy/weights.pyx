@@ -18,16 +18,15 @@ cdef class Weights:
             self.names = names
 
 
-def by_row(Links links, Index index):
-    """Renumbers the ends from the index's positions to its rows, and links its equal rows."""
-    cdef const int[::1] twin = index.twins
+def by_row(Links links, const int[::1] order, const int[::1] twin):
+    """Renumbers the ends from an index's positions to its rows, and links its equal rows."""
     cdef Py_ssize_t k
-    links.reserve(twin.shape[0] - index.tree.count)
+    links.reserve(twin.shape[0] - order.shape[0])
     with nogil:
         for k in range(links.count):
             heed_ctrl_c(k)
-            links.items[k].tail = index.tree.order[links.items[k].tail]
-            links.items[k].head = index.tree.order[links.items[k].head]
+            links.items[k].tail = order[links.items[k].tail]
+            links.items[k].head = order[links.items[k].head]
         for k in range(twin.shape[0]):
             if twin[k] != k:
                 links.append(Link(0, 0, twin[k], <int>k))
