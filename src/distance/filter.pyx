@@ -20,7 +20,7 @@ from libc.math cimport INFINITY, sqrt
 
 from fuzzyext._core.dispatch cimport kernels
 from fuzzyext._core.kdtree cimport Node
-from fuzzyext._core.search_kernels cimport CODE_PANEL
+from fuzzyext._core.search_kernels cimport CODE_LINE, CODE_PANEL
 from fuzzyext._core.threads cimport Job
 
 cdef double LENGTH = 32000
@@ -81,7 +81,7 @@ cdef class Encoding(Job):
             coded.radius = max(coded.radius, length)
             kernels().search.encode(
                 row, anchor, LENGTH / length, features,
-                self.filter.codes + (slot - i % CODE_PANEL) * self.filter.words + i % CODE_PANEL,
+                self.filter.codes + (slot - i % CODE_LINE) * self.filter.words + i % CODE_LINE,
             )
         if self.filter.to_anchors:
             for i in range(node.start, node.stop):

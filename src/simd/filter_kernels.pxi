@@ -4,7 +4,7 @@ from libc.stdint cimport int32_t, uint32_t, uint64_t
 
 from fuzzyext._core.metric cimport PANEL
 from fuzzyext._core.search_kernels cimport (
-    CODE_PANEL, LARGEST_LEAF, Factors, SearchKernels, Sieve, Tile,
+    CODE_LINE, LARGEST_LEAF, Factors, SearchKernels, Sieve, Tile,
 )
 from fuzzyext._core.vector cimport (
     LANES, REGISTERS, vd, vd_add, vd_load, vd_mul, vd_splat, vd_store, vd_sub, vi, vi_dot, vi_high,
@@ -18,23 +18,24 @@ cdef enum:
 cdef inline const int32_t* code_of(
     const int32_t* codes, Py_ssize_t point, Py_ssize_t words
 ) noexcept nogil:
-    return codes + (point - point % CODE_PANEL) * words + point % CODE_PANEL
+    return codes + (point - point % CODE_LINE) * words + point % CODE_LINE
 
 
 cdef inline void multiply_codes(
-    const int32_t** rows, const int32_t* columns, Py_ssize_t words, vi* out
+    const int32_t** rows, const int32_t* codes, Py_ssize_t first, Py_ssize_t words, vi* out
 ) noexcept nogil:
     """PRODUCT_ROWS rows by two vectors of columns."""
+    cdef const int32_t* left = code_of(codes, first, words)
+    cdef const int32_t* right = code_of(codes, first + 2 * LANES, words)
     cdef vi sums[2 * PRODUCT_ROWS]
     cdef vi lower, upper, word
     cdef Py_ssize_t k, r
     for r in range(2 * PRODUCT_ROWS):
         sums[r] = vi_splat(0)
     for k in range(words):
-        lower = vi_load(columns + k * CODE_PANEL)
-        upper = vi_load(columns + k * CODE_PANEL + 2 * LANES)
+        lower, upper = vi_load(left + k * CODE_LINE), vi_load(right + k * CODE_LINE)
         for r in range(PRODUCT_ROWS):
-            word = vi_splat(rows[r][k * CODE_PANEL])
+            word = vi_splat(rows[r][k * CODE_LINE])
             sums[2 * r] = vi_dot(sums[2 * r], word, lower)
             sums[2 * r + 1] = vi_dot(sums[2 * r + 1], word, upper)
     for r in range(2 * PRODUCT_ROWS):
@@ -79,7 +80,7 @@ cdef Py_ssize_t product(
         for r in range(count):
             at = r & (PRODUCT_ROWS - 1)
             if not at:
-                multiply_codes(codes + r, code_of(columns.codes, first, words), words, sums)
+                multiply_codes(codes + r, columns.codes, first, words, sums)
             for v in range(4):
                 halves = sums[2 * at + v // 2]
                 values[v] = vi_high(halves) if v % 2 else vi_low(halves)
@@ -133,12 +134,12 @@ cdef void encode(
 ) noexcept nogil:
     cdef Py_ssize_t k, last = features - 1
     for k in range(features // 2):
-        out[k * CODE_PANEL] = <int32_t>(
+        out[k * CODE_LINE] = <int32_t>(
             rounded((row[2 * k] - anchor[2 * k]) * factor)
             | rounded((row[2 * k + 1] - anchor[2 * k + 1]) * factor) << 16
         )
     if features % 2:
-        out[last // 2 * CODE_PANEL] = rounded((row[last] - anchor[last]) * factor)
+        out[last // 2 * CODE_LINE] = rounded((row[last] - anchor[last]) * factor)
 
 
 cdef void fill_filter_kernels(SearchKernels* table) noexcept:

@@ -3,7 +3,8 @@ from libc.stdint cimport int32_t
 from fuzzyext._core.metric cimport Metric
 
 cdef enum:
-    CODE_PANEL = 32  # points in a panel of the product filter
+    CODE_PANEL = 32  # the product filter pads a leaf to a multiple of this
+    CODE_LINE = 16  # points whose codes are stored side by side: a cache line for each word
     LARGEST_LEAF = 192
     NEIGHBOURS = 4
 
@@ -67,7 +68,7 @@ ctypedef struct SearchKernels:
     ) noexcept nogil
     # In an order of its own, which is the same on every instruction set.
     double (*rough_square)(const double* a, const double* b, Py_ssize_t features) noexcept nogil
-    # Rounds (row - anchor) * factor to 16-bit integers, two to a word, CODE_PANEL words apart.
+    # Rounds (row - anchor) * factor to 16-bit integers, two to a word, CODE_LINE words apart.
     void (*encode)(
         const double* row, const double* anchor, double factor, Py_ssize_t features, int32_t* out
     ) noexcept nogil
