@@ -18,7 +18,7 @@ from fuzzyext._core.tiles cimport bound_from_afar, bound_points, choose_all, mea
 
 from fuzzyext._core.farthest_pairs import PairSearch
 
-cdef double OUTER_SHARE = 1.0 / 128
+SHELLS = (0.996, 0.98, 0)  # quantiles of the distance from the centre
 
 
 @cython.final
@@ -175,12 +175,18 @@ cdef int search_tree(TreeSearch job, Index targets, double goal) except -1:
 cdef int search_shells(TreeSearch job, records) except -1:
     """The outermost points first: their records leave few others far enough out to matter."""
     radii = np.asarray(<double[:len(records)]>job.radii.of_point)
-    outer = radii >= np.quantile(radii[::1 + len(radii) // 4096], 1 - OUTER_SHARE)
-    if np.count_nonzero(outer) < len(radii) / 4:
-        search_tree(job, job.index.subset(outer, True), 0.5)
-        others = ~outer & (radii > (np.sqrt(records) / job.slack - radii).min())
-        if np.count_nonzero(others) < len(radii) / 4:
-            return search_tree(job, job.index.subset(others, True), 1.0) if others.any() else 0
+    wanted = np.ones(len(radii), bool)
+    for least in np.quantile(radii[::1 + len(radii) // 4096], SHELLS):
+        shell = wanted & (radii >= least)
+        if np.count_nonzero(shell) > len(radii) / 3:
+            break
+        if shell.any():
+            search_tree(job, job.index.subset(shell, True), 0.5)
+        wanted &= ~shell & (radii > (np.sqrt(records) / job.slack - radii).min())
+        if not wanted.any():
+            return 0
+        if np.count_nonzero(wanted) > 0.9 * len(radii):  # as among far-apart clusters
+            break
     return search_tree(job, job.index, 1.0)
 
 

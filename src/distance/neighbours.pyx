@@ -5,12 +5,14 @@ from libc.math cimport INFINITY
 from fuzzyext._core.dispatch cimport kernels
 from fuzzyext._core.filter cimport LOWER
 from fuzzyext._core.index cimport Desk, Visit, next_visit, start_walk
-from fuzzyext._core.metric cimport PANEL
+from fuzzyext._core.metric cimport PANEL, SQUARES
 from fuzzyext._core.search_kernels cimport LARGEST_LEAF, NEIGHBOURS
 from fuzzyext._core.tiles cimport bound_points, choose_all, estimate, filters, measure
 
 cdef double UNSEEN = 1e300  # finite, since a tag would turn infinity into NaN
-cdef double REACH = 1.01  # how far the search goes, in mean distances to the last neighbour
+# How far the search goes, in mean distances to the last neighbour. Going on costs more than the
+# band spends on what is missed.
+cdef double REACH = 0.6
 
 cdef enum:
     SHARE = 8  # at most one leaf in so many is looked at
@@ -57,8 +59,10 @@ cdef int find_neighbours(
     cdef Py_ssize_t most_tiles = max(index.tree.leaf_count // SHARE, 16 if index.group > 1 else 4)
     cdef Py_ssize_t gauge = 0 if labels else NEIGHBOURS - 1
     cdef const double* own_labels = labels + index.nodes[leaf].start if labels else NULL
-    cdef double radius = INFINITY
+    cdef double radius = INFINITY, reach = 1.01  # an island needs its link, tied or not
     cdef Visit visit
+    if not labels:
+        reach = REACH * REACH if index.metric.fold == SQUARES else REACH
     for k in range(NEIGHBOURS):
         for c in range(count + PANEL):
             nearest[k * stride + c] = UNSEEN
@@ -82,7 +86,7 @@ cdef int find_neighbours(
             kernels().search.keep_nearest(&desk.tile, nearest)
             tiles += 1
             if tiles < 4 or tiles % 4 == 0:
-                radius = REACH * mean_seen(nearest + gauge * stride, own_labels, count)
+                radius = reach * mean_seen(nearest + gauge * stride, own_labels, count)
             if tiles % 16 == 0 or index.group == 1:
                 index.team.check(worker)
     for c in range(count):
