@@ -25,10 +25,5 @@ def read_levels(merges: Merges, decimals: int | None) -> Merges:
         fractional.round(decimals, out=fractional)
     if levels.item(0) <= 0:
         levels += 0.0  # -0 becomes 0
-    repeated = levels[1:] == levels[:-1]
-    if np.count_nonzero(repeated):
-        is_new = np.append(True, ~repeated)
-        new_rank = is_new.cumsum(dtype=np.int32) - np.int32(1)
-        _backend.active.cuts.coarsen(merges.parent, merges.rank, new_rank)
-        levels = levels[is_new]
-    return Merges(merges.parent, merges.rank, levels)
+    count = _backend.active.cuts.coarsen(merges.parent, merges.rank, levels)
+    return Merges(merges.parent, merges.rank, levels[:count].copy())

@@ -20,10 +20,12 @@ _LEAST_DIRECTED = 600
 _MIRRORED_ROWS = 128
 
 
-def close_blocked(relation: Reals, tnorm: TNorm, out: Reals, call: Call) -> None:
+def close_blocked(
+    relation: Reals, tnorm: TNorm, out: Reals, call: Call, skips: bool = False
+) -> None:
     # The two directions of a path group its factors differently, and so round differently.
     mirror = tnorm == TNorm.PRODUCT and is_symmetric(relation, 0, call)
-    blocked_closure.close_blocked(relation, out, tnorm, call)
+    blocked_closure.close_blocked(relation, out, tnorm, skips, call)
     if mirror:
         for top in range(0, len(out), _MIRRORED_ROWS):
             rows = out[top : top + _MIRRORED_ROWS]
@@ -33,13 +35,13 @@ def close_blocked(relation: Reals, tnorm: TNorm, out: Reals, call: Call) -> None
 def close(relation: Reals, tnorm: TNorm, out: Reals, call: Call) -> None:
     n = len(relation)
     if tnorm != TNorm.MINIMUM or n < _LEAST_SYMMETRIC:
-        close_blocked(relation, tnorm, out, call)
+        close_blocked(relation, tnorm, out, call, skips=True)
     elif is_symmetric(relation, 0, call):
         close_symmetric(relation, out, call)
     elif n < _LEAST_DIRECTED:
-        close_blocked(relation, tnorm, out, call)
+        close_blocked(relation, tnorm, out, call, skips=True)
     else:
         finished = np.zeros(n, np.uint8)
         close_rows(relation, out, finished, call)
         if not finished.all():
-            blocked_closure.close_blocked(relation, out, tnorm, call, finished)
+            blocked_closure.close_blocked(relation, out, tnorm, True, call, finished)

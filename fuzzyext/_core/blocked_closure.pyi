@@ -6,5 +6,10 @@ from fuzzyext._formulas import TNorm
 from fuzzyext._types import Reals
 
 def close_blocked(
-    relation: Reals, out: Reals, tnorm: TNorm, call: Call, finished: NDArray[np.uint8] | None = None
+    relation: Reals,
+    out: Reals,
+    tnorm: TNorm,
+    skips: bool,
+    call: Call,
+    finished: NDArray[np.uint8] | None = None,
 ) -> None: ...

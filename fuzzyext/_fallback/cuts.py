@@ -5,12 +5,15 @@ import numpy as np
 from fuzzyext._types import Floats, Indices, Integers
 
 
-def coarsen(parent: Indices, rank: Indices, new_rank: Indices) -> None:
-    """Renumbers the ranks in place, and mends the parents where levels have become one."""
+def coarsen(parent: Indices, rank: Indices, levels: Floats) -> int:
+    """Makes equal levels one, in place. The distinct ones come first, and are counted."""
+    distinct, new_rank = np.unique(levels, return_inverse=True)
+    levels[: len(distinct)] = distinct
     for i in range(1, len(parent)):
         rank[i] = new_rank[rank[i]]
         if rank[parent[i]] == rank[i]:
             parent[i] = parent[parent[i]]
+    return len(distinct)
 
 
 def labels(parent: Indices, rank: Indices, level: int) -> Integers:

@@ -4,6 +4,7 @@ import numpy as np
 
 from libc.stdint cimport int32_t, int64_t
 
+from fuzzyext._core.memory cimport Arena
 from fuzzyext._core.signals cimport heed_ctrl_c
 
 
@@ -23,14 +24,21 @@ def labels(const int32_t[::1] parent, const int32_t[::1] rank, int32_t level):
     return result
 
 
-def coarsen(int32_t[::1] parent, int32_t[::1] rank, const int32_t[::1] new_rank):
-    cdef Py_ssize_t i
+def coarsen(int32_t[::1] parent, int32_t[::1] rank, double[::1] levels):
+    cdef Arena arena = Arena()
+    cdef int32_t* new_rank = <int32_t*>arena.take(levels.shape[0], sizeof(int32_t))
+    cdef Py_ssize_t i, last = 0
     with nogil:
-        for i in range(1, parent.shape[0]):
-            rank[i] = new_rank[rank[i]]
-        for i in range(1, parent.shape[0]):
-            if rank[parent[i]] == rank[i]:
-                parent[i] = parent[parent[i]]
+        for i in range(levels.shape[0]):
+            last += levels[i] != levels[last]
+            levels[last], new_rank[i] = levels[i], <int32_t>last
+        if last + 1 < levels.shape[0]:
+            for i in range(1, parent.shape[0]):
+                rank[i] = new_rank[rank[i]]
+            for i in range(1, parent.shape[0]):
+                if rank[parent[i]] == rank[i]:
+                    parent[i] = parent[parent[i]]
+    return last + 1
 
 
 def joining_order(const int32_t[::1] rank):

@@ -52,9 +52,11 @@ cdef class Pivots(Job):
         return 0
 
 
-def close_blocked(relation, out, TNorm tnorm, call, const unsigned char[::1] finished=None):
+def close_blocked(
+    relation, out, TNorm tnorm, bint skips, call, const unsigned char[::1] finished=None
+):
     """The rows marked in `finished` are in `out` already, and cost nothing."""
-    cdef Composition job = Composition(out, out, out, tnorm, call)
+    cdef Composition job = Composition(out, out, out, tnorm, skips, call)
     cdef Py_ssize_t i, k, count, n = job.out.rows, rounds = parts(n, DEPTH)
     cdef const unsigned char* closed = <unsigned char*>job.arena.zeros(n, 1)
     if finished is not None:

@@ -12,6 +12,7 @@ cdef class Composition(Job):
     cdef Py_ssize_t start, depth  # the terms of this round
     cdef Py_ssize_t bands, band_bytes
     cdef char* panels
+    cdef double* peaks  # of each panel's rows; NULL unless terms are skipped
     cdef char* strips
     cdef const int* rows
     cdef Py_ssize_t count, height

@@ -5,6 +5,7 @@ wide as a tile. A *band* of panels stays in the second-level cache while a *stri
 left factor passes over it.
 """
 
+from cython cimport floating
 from libc.math cimport INFINITY
 from libc.stdint cimport int32_t, int64_t
 from libc.string cimport memcpy, memset
@@ -12,7 +13,7 @@ from libc.string cimport memcpy, memset
 from fuzzyext._core.dispatch cimport kernels
 from fuzzyext._core.grid cimport cell, grid_of, parts, write_row
 from fuzzyext._core.relation_kernels cimport (
-    DEPTH, MINIMUM, TILE_ROWS, UNSIGNED_MINIMUM, WIDEST_PANEL,
+    DEPTH, MINIMUM, TILE_ROWS, UNSIGNED_MINIMUM, WIDEST_PANEL, Terms,
 )
 
 cdef enum:
@@ -23,9 +24,12 @@ cdef enum:
 
 
 cdef class Composition(Job):
-    """Raises rows of `out` to left ∘ right. A round reads copies, so the three may be one."""
+    """Raises rows of `out` to left ∘ right. A round reads copies, so the three may be one.
 
-    def __init__(self, left, right, out, TNorm tnorm, call):
+    If it `skips`, a tile leaves out the terms that are too weak for it.
+    """
+
+    def __init__(self, left, right, out, TNorm tnorm, bint skips, call):
         self.left, self.right, self.out = grid_of(left), grid_of(right), grid_of(out)
         self.tnorm, self.arena = tnorm, Arena()
         cdef Py_ssize_t depth = min(DEPTH, self.right.rows)
@@ -34,6 +38,10 @@ cdef class Composition(Job):
         self.bands, self.band_bytes = parts(row_bytes, BAND_BYTES), depth * BAND_BYTES
         self.panels = <char*>self.arena.take(parts(row_bytes, WIDEST_PANEL) * depth, WIDEST_PANEL)
         self.strips = <char*>self.arena.take(self.team.size, STRIP_BYTES)
+        if skips and self.right.rows > DEPTH:  # until a first round is done, all terms matter
+            self.peaks = <double*>self.arena.zeros(
+                self.bands * BAND_BYTES // kernels().relation.panel_bytes, DEPTH * sizeof(double)
+            )
 
     cdef void choose_terms(self, Py_ssize_t round) noexcept nogil:
         self.start = round * DEPTH
@@ -42,6 +50,7 @@ cdef class Composition(Job):
     cdef void pack(self, Py_ssize_t band) noexcept nogil:
         cdef Py_ssize_t k, p, width = kernels().relation.panel_bytes
         cdef Py_ssize_t size = band_width(self.out, band), whole = size // width
+        cdef Py_ssize_t first_panel = band * BAND_BYTES // width
         cdef const char* source
         cdef char* target
         for k in range(self.depth):
@@ -52,6 +61,10 @@ cdef class Composition(Job):
             if size % width:
                 target = <char*>memset(target + whole * self.depth * width, 0, width)
                 memcpy(target, source + whole * width, size % width)
+            for p in range(parts(size, width) if self.peaks else 0):
+                self.peaks[(first_panel + p) * DEPTH + k] = peak(
+                    source + p * width, min(width, size - p * width), self.out.itemsize
+                )
 
     cdef void raise_band(
         self, const char* strip, const int* rows, Py_ssize_t count, Py_ssize_t band
@@ -59,17 +72,26 @@ cdef class Composition(Job):
         """`strip` has these rows of the left factor, DEPTH items apart, in whole tiles."""
         cdef Py_ssize_t width = kernels().relation.panel_bytes, itemsize = self.out.itemsize
         cdef Py_ssize_t t, r, p, height, size = band_width(self.out, band), whole = size // width
+        cdef Py_ssize_t first_panel = band * BAND_BYTES // width
         cdef const char* panels = self.panels + band * self.band_bytes
-        cdef const char* left
+        cdef double left_peaks[DEPTH]
+        cdef Terms terms
         cdef TNorm tnorm
         cdef double spare[TILE_ROWS][BAND_DOUBLES]  # stands in for what lies outside `out`
         cdef char* targets[TILE_ROWS]
         cdef char* edges[TILE_ROWS]
+        terms.depth, terms.left_peaks = self.depth, NULL
+        if self.peaks:
+            terms.left_peaks = &left_peaks[0]
         for t in range(parts(count, TILE_ROWS)):
-            left = strip + t * TILE_ROWS * DEPTH * itemsize
+            terms.left = strip + t * TILE_ROWS * DEPTH * itemsize
             tnorm = self.tnorm
-            if tnorm == MINIMUM and not any_sign(left, self.depth, itemsize):
+            if tnorm == MINIMUM and not any_sign(terms.left, self.depth, itemsize):
                 tnorm = UNSIGNED_MINIMUM
+            if self.peaks and itemsize == sizeof(double):
+                column_peaks(<const double*>terms.left, self.depth, left_peaks)
+            elif self.peaks:
+                column_peaks(<const float*>terms.left, self.depth, left_peaks)
             height = min(TILE_ROWS, count - t * TILE_ROWS)
             for r in range(TILE_ROWS):
                 edges[r] = <char*>spare[r]
@@ -77,20 +99,18 @@ cdef class Composition(Job):
                     targets[r] = cell(self.out, rows[t * TILE_ROWS + r], 0) + band * BAND_BYTES
                 else:
                     targets[r] = <char*>memset(edges[r], 0, size)
-            for p in range(whole):
-                kernels().relation.tile(
-                    tnorm, itemsize, left, panels + p * self.depth * width, self.depth,
-                    targets, p * width,
-                )
+            for p in range(parts(size, width)):
+                terms.panel = panels + p * self.depth * width
+                if self.peaks:
+                    terms.panel_peaks = self.peaks + (first_panel + p) * DEPTH
+                if p < whole:
+                    kernels().relation.tile(tnorm, itemsize, &terms, targets, p * width)
             if size % width:
                 for r in range(TILE_ROWS):
                     memset(edges[r], 0, width)
                 for r in range(height):
                     memcpy(edges[r], targets[r] + whole * width, size % width)
-                kernels().relation.tile(
-                    tnorm, itemsize, left, panels + whole * self.depth * width, self.depth,
-                    edges, 0,
-                )
+                kernels().relation.tile(tnorm, itemsize, &terms, edges, 0)
                 for r in range(height):
                     memcpy(targets[r] + whole * width, edges[r], size % width)
 
@@ -122,6 +142,30 @@ cdef class Composition(Job):
 
 cdef inline Py_ssize_t band_width(Grid out, Py_ssize_t band) noexcept nogil:
     return min(BAND_BYTES, out.columns * out.itemsize - band * BAND_BYTES)
+
+
+cdef inline double peak(const char* values, Py_ssize_t size, Py_ssize_t itemsize) noexcept nogil:
+    cdef Py_ssize_t k
+    cdef double greatest = -INFINITY
+    if itemsize == sizeof(double):
+        for k in range(size // itemsize):
+            greatest = max(greatest, (<const double*>values)[k])
+    else:
+        for k in range(size // itemsize):
+            greatest = max(greatest, (<const float*>values)[k])
+    return greatest
+
+
+cdef inline void column_peaks(const floating* left, Py_ssize_t depth, double* out) noexcept nogil:
+    cdef Py_ssize_t r, k
+    cdef floating greatest
+    for k in range(depth):
+        greatest = left[k]
+        for r in range(1, TILE_ROWS):
+            greatest = max(greatest, left[r * DEPTH + k])
+        out[k] = greatest
+    for k in range(depth, DEPTH):
+        out[k] = 0
 
 
 cdef inline bint any_sign(const char* left, Py_ssize_t depth, Py_ssize_t itemsize) noexcept nogil:
@@ -157,7 +201,7 @@ cdef class Clearing(Job):
 
 
 def compose(left, right, TNorm tnorm, out, call):
-    cdef Composition job = Composition(left, right, out, tnorm, call)
+    cdef Composition job = Composition(left, right, out, tnorm, True, call)
     cdef Py_ssize_t i, rounds = parts(job.right.rows, DEPTH)
 
     cdef Clearing clearing = Clearing()
@@ -185,6 +229,8 @@ def tile_work(Py_ssize_t repeats):
     cdef char* out[TILE_ROWS]
     for r in range(TILE_ROWS):
         out[r] = <char*>arena.zeros(1, width)
+    cdef Terms terms
+    terms.left, terms.panel, terms.depth, terms.left_peaks = zeros, zeros, DEPTH, NULL
     for _ in range(repeats):
-        kernels().relation.tile(UNSIGNED_MINIMUM, sizeof(double), zeros, zeros, DEPTH, out, 0)
+        kernels().relation.tile(UNSIGNED_MINIMUM, sizeof(double), &terms, out, 0)
     return repeats * TILE_ROWS * DEPTH * width // sizeof(double)

@@ -23,6 +23,14 @@ cdef enum:
     WIDEST_PANEL = 256  # bytes
     PEAKS = 32
 
+# The factors of a tile. Given their peaks, it skips the terms that can raise none of its entries.
+ctypedef struct Terms:
+    const char* left  # TILE_ROWS rows, DEPTH items apart
+    const char* panel  # `depth` rows, `panel_bytes` apart
+    Py_ssize_t depth
+    const double* left_peaks  # the greatest factor on that side, for each of DEPTH terms; or NULL
+    const double* panel_peaks
+
 # A search for the strongest paths from one object. Both arrays are padded with +inf to a multiple
 # of PEAKS. An object is *pending* while reached > settled.
 ctypedef struct Frontier:
@@ -34,11 +42,9 @@ ctypedef struct Frontier:
 
 ctypedef struct RelationKernels:
     Py_ssize_t panel_bytes
-    # Raises `panel_bytes` of each row of `out`, from `offset` on, to the composition of `left`
-    # (TILE_ROWS rows, DEPTH items apart) with `panel` (`depth` rows, `panel_bytes` apart).
+    # Raises `panel_bytes` of each row of `out`, from `offset` on, to the greatest of the terms.
     void (*tile)(
-        TNorm tnorm, Py_ssize_t itemsize, const char* left, const char* panel, Py_ssize_t depth,
-        char** out, Py_ssize_t offset,
+        TNorm tnorm, Py_ssize_t itemsize, const Terms* terms, char** out, Py_ssize_t offset
     ) noexcept nogil
     # Closes n rows that are DEPTH items apart. It may overwrite the items between them.
     void (*warshall)(TNorm tnorm, Py_ssize_t itemsize, char* block, Py_ssize_t n) noexcept nogil
