@@ -86,11 +86,9 @@ def ascending(matrix: Floats) -> Floats:
     return matrix
 
 
-def squaring_unit(distances: Floats, rule: Rule) -> float:
-    """The power of two to multiply distances by before squaring; 0 if the rule takes no squares."""
-    if not rule.uses_centres:
-        return 0.0
-    return 2.0 ** min(LARGEST_EXPONENT - math.frexp(distances.max())[1], 1000)
+def squaring_unit(largest: float) -> float:
+    """The power of two to multiply distances by before squaring them."""
+    return 2.0 ** min(LARGEST_EXPONENT - math.frexp(largest)[1], 1000)
 
 
 def with_distances(matrix: Floats, unit: float) -> Floats:

@@ -9,6 +9,7 @@ from fuzzyext._core.centre_index import by_index
 from fuzzyext._core.centres import by_scan
 from fuzzyext._core.cophenetic import cophenet, loss, node_sums
 from fuzzyext._core.dendrogram import cut, join_edges
+from fuzzyext._core.extremes import extremes
 from fuzzyext._core.isotonic import isotonic_levels
 from fuzzyext._core.mutual_pairs import merge_mutual_pairs
 from fuzzyext._core.pairwise import condensed
@@ -65,7 +66,8 @@ def _spare_rows(n: int) -> Floats:
 
 
 def _by_rule(distances: Floats, rule: Rule, call: Call, scratch: Floats | None = None) -> Floats:
-    n, unit = objects_in(distances), squaring_unit(distances, rule)
+    n = objects_in(distances)
+    unit = squaring_unit(extremes(distances.reshape(1, -1), call)[1]) if rule.uses_centres else 0
     if n <= _FEWEST_FOR_ROUNDS or rule in (Rule.CENTROID, Rule.MEDIAN):
         matrix = lance_williams.by_rule(distances, rule, unit, _spare_rows(n), call.stage(1))
         return with_distances(matrix, unit)

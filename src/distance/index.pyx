@@ -21,7 +21,8 @@ from fuzzyext._core.threads cimport Job
 cdef enum:
     FEW_FEATURES = 6  # up to here boxes always prune
     MOST_TO_SELECT = 32  # features; with more, panels beside the filter would cost too much memory
-    POINTS_PER_TASK = 2048
+    LEAST_TASK = 512  # points, in small leaves
+    LARGEST_TASK = 2048
     PROBES = 8
 
 
@@ -100,7 +101,7 @@ cdef class Index:
         cdef const double[:, ::1] rows = points.rows
         cdef double n = rows.shape[0], features = rows.shape[1]
         self.arena, self.points, self.metric = Arena(), points, metric_of(points)
-        self.team = Team(call, n * min(10 * features * features, 40 + n * features / 100))
+        self.team = Team(call, n * min(40 * features * features, 300 + n * features / 100))
         self.builders = Team(call, n * (10 + features / 2))
         self.team.size = max(self.team.size, self.builders.size)
         self.plant(rows, border, small)
@@ -160,7 +161,8 @@ cdef class Index:
             &rows[0, 0], features, distinct, count, leaf_size, self.border, self.builders
         )
         self.nodes = self.tree.nodes
-        self.group = (POINTS_PER_TASK + leaf_size - 1) // leaf_size if small else 1
+        cdef int per_task = min(max(count // 4, LEAST_TASK), LARGEST_TASK)
+        self.group = (per_task + leaf_size - 1) // leaf_size if small else 1
         self.prunes = small or (self.metric.fold != JACCARD and boxes_prune(self))
         return 0
 

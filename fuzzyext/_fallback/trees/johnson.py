@@ -64,7 +64,7 @@ def of_points(points: Points, rule: Rule, call: Call) -> Floats:
 
 def of_distances(distances: Floats, rule: Rule, call: Call) -> Floats:
     """`distances` is condensed, or square and read above its diagonal. Heights may overflow."""
-    unit = squaring_unit(distances, rule)
+    unit = squaring_unit(distances.max()) if rule.uses_centres else 0
     classes = _Classes((distances * unit) ** 2 if unit else distances)
     matrix = classes.merge_all(lambda a, b, others: classes.by_rule(rule, a, b, others), call)
     return with_distances(matrix, unit)
