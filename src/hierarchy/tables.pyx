@@ -28,6 +28,8 @@ cdef class Square(Table):
         cdef const double* first = &self.values[0, row] if mirrored else &self.values[row, 0]
         cdef Py_ssize_t k, step = self.size if mirrored else 1
         for k in range(count):
+            if mirrored and k + AHEAD < count:
+                prefetch(first + columns[k + AHEAD] * step)
             out[k] = first[columns[k] * step]
         return 0
 
