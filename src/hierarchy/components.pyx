@@ -88,7 +88,7 @@ def strongly_connect(Links links, Py_ssize_t size, call):
     cdef Team team = Team(call, 50.0 * links.count)
     cdef Decomposition whole = Decomposition(team, 0, size, links.count)
     cdef Solving job = Solving()
-    cdef int k, count = 1
+    cdef int count = 1
     whole.out.reserve(size + size // 8)
     job.parts[0], links.count = Part(links.items, links.count, -INFINITY, INFINITY), 0
     with nogil:

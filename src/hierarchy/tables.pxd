@@ -7,3 +7,16 @@ cdef class Table:
     cdef int fetch(
         self, Py_ssize_t row, const int* columns, Py_ssize_t count, bint mirrored, double* out
     ) except -1 nogil
+
+
+cdef inline void weigh(
+    const double* values, Py_ssize_t count, double divisor, double* out
+) noexcept nogil:
+    """A relation's divisors are all -1, which needs no division."""
+    cdef Py_ssize_t k
+    if divisor == -1:
+        for k in range(count):
+            out[k] = -values[k]
+    else:
+        for k in range(count):
+            out[k] = values[k] / divisor

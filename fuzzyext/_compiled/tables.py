@@ -1,0 +1,74 @@
+"""Hierarchies of values that are given: distances, a function's results, or a dense relation."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from fuzzyext._call import Call
+from fuzzyext._compiled.passes import RULES, as_divisors
+from fuzzyext._core.components import strongly_connect
+from fuzzyext._core.forest import Forest, merge_list
+from fuzzyext._core.links import Links, from_array, joined
+from fuzzyext._core.row_boruvka import spanning_links
+from fuzzyext._core.symmetry import is_symmetric
+from fuzzyext._core.table_band import band_of
+from fuzzyext._core.table_maxima import row_maxima
+from fuzzyext._core.table_tree import spanning_tree
+from fuzzyext._core.tables import Computed, Condensed, Square, Table
+from fuzzyext._merges import Merges
+from fuzzyext._shapes import objects_in
+from fuzzyext._types import Floats, Indices, Method
+
+_KEPT_DISTANCES = 2000  # up to this many objects, a user's function is called once for each pair
+
+
+def of_function(
+    measure: Callable[[int, Indices], Floats], n: int, method: Method, call: Call
+) -> Merges:
+    if 1 < n <= _KEPT_DISTANCES:
+        columns = np.arange(n, dtype=np.int32)
+        distances = np.concatenate([measure(i, columns[i + 1 :]) for i in range(n - 1)])
+        return of_distances(distances, method, call)
+    return _of_distances(Computed(measure, n), None, method, call)
+
+
+def of_distances(distances: Floats, method: Method, call: Call) -> Merges:
+    if distances.ndim == 1:
+        return _of_distances(Condensed(distances, objects_in(distances)), distances, method, call)
+    table = Square(distances, is_symmetric(distances, 0, call))
+    return _of_distances(table, distances if table.symmetric else None, method, call)
+
+
+def of_relation(relation: Floats, method: Method, call: Call) -> Merges:
+    table = Square(relation, is_symmetric(relation, 0, call))
+    divisors = np.full(table.size, -1.0)  # the stronger an arc, the lighter
+    directed = method == "mutual" and not table.symmetric
+    links = spanning_tree(table, divisors, RULES[method], call.stage(0.5 if directed else 1))
+    if directed:
+        links = _mutual(table, divisors, links, call)
+    return Merges(*merge_list(links, table.size, 0, call))
+
+
+def _of_distances(table: Table, symmetric: Floats | None, method: Method, call: Call) -> Merges:
+    """`symmetric` is the table's values, if they are stored and symmetric."""
+    maxima = row_maxima(table, call.stage(0.2))
+    divisors = as_divisors(np.full_like(maxima, maxima.max()) if method == "global" else maxima)
+    directed = method == "mutual" or (method == "global" and not table.symmetric)
+    call.stage(0.5 if directed else 1)
+    if symmetric is not None and method in ("mutual", "global"):
+        # The plain spanning tree is the fastest to find, and any tree will do beside a band.
+        tree = spanning_links(symmetric, table.size, call).to_array()
+        tree["early"] = tree["weight"] = tree["weight"] / np.minimum(
+            divisors[tree["tail"]], divisors[tree["head"]]
+        )
+        links = from_array(tree)
+    else:
+        links = spanning_tree(table, divisors, RULES[method], call)
+    if directed:
+        links = _mutual(table, divisors, links, call)
+    return Merges(*merge_list(links, table.size, 1, call))
+
+
+def _mutual(table: Table, divisors: Floats, tree: Links, call: Call) -> Links:
+    band = band_of(table, divisors, Forest(tree, table.size, call), call.stage(0.95))
+    return strongly_connect(joined([tree, band]), table.size, call.stage(1))
