@@ -6,21 +6,14 @@ from tempfile import TemporaryDirectory
 
 import dask.array as da
 import harness
+import psutil
 from distributed import Client, LocalCluster, get_task_stream
 from harness import Case, Usage, duration, points
 
 import fuzzyext as fx
 import fuzzyext.dask
 
-COSTS = (
-    "Input",
-    "Time",
-    "Worker's peak",
-    "Client's peak",
-    "Tasks",
-    "Between workers",
-    "Via scheduler",
-)
+COSTS = ("Input", "Time", "Worker's peak", "Client's peak", "Tasks", "Bytes moved")
 CHUNK = 12_500
 
 
@@ -33,22 +26,24 @@ def stored(X, folder):
     return da.from_npy_stack(folder)
 
 
-def received(dask_worker):
-    return dask_worker.transfer_outgoing_bytes_total
+def bytes_sent():
+    """Between the workers, and to and from the scheduler."""
+    return psutil.net_io_counters(pernic=True)["lo"].bytes_sent
 
 
 def costs(n, features):
+    """Peaks are the growth of resident memory. The scheduler counts with the client."""
     with TemporaryDirectory() as folder:
         X = stored(points("gaussian", n, features), folder)
         with local_cluster() as cluster, Client(cluster) as client:
             fuzzyext.dask.cluster(X[:1000])  # the workers import what they need
             idle, own = client.run(harness.reset_peak), harness.reset_peak()
-            start = time.perf_counter()
+            sent, start = bytes_sent(), time.perf_counter()
             with get_task_stream() as stream:
                 fuzzyext.dask.cluster(X)
             seconds = time.perf_counter() - start
             worker = max(top - idle[name] for name, top in client.run(harness.peak).items())
-            sizes = worker, harness.peak() - own, sum(client.run(received).values())
+            sizes = worker, harness.peak() - own, bytes_sent() - sent
             worker, own, moved = (f"{size / 1e6:,.0f} MB" for size in sizes)
             return [duration(seconds), worker, own, f"{len(stream.data):,}", moved]
 

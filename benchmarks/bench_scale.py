@@ -19,12 +19,8 @@ def shapes(n, features):
     group = np.arange(n) % 5
     yield "far-apart clusters", gaussian + 1e6 * points("uniform", 5, features)[group]
     yield "a sphere", gaussian / np.linalg.norm(gaussian, axis=1, keepdims=True)
-    yield (
-        "a lattice",
-        np.arange(n)[:, None]
-        // (b := round(n ** (1 / features)) + 1) ** np.arange(features, dtype=float)
-        % b,
-    )
+    side = np.ceil(n ** (1 / features))
+    yield "a lattice", np.arange(n)[:, None] // side ** np.arange(features) % side
     yield "parallel lines", np.column_stack([uniform[:, 0], *[group] * (features - 1)])
     yield "heavy tails", np.tan(np.pi * (uniform - 0.5))
     yield "half duplicates", np.where(np.arange(n)[:, None] % 2, gaussian, 1.0)
@@ -70,7 +66,8 @@ def growth(make, *size):
 
 def cases():
     yield from shape_cases()
-    for n, features in (100_000, 2), (1_000_000, 2), (10_000_000, 2), (100_000, 64):
+    sizes = [(100_000, 2), (1_000_000, 2), (10_000_000, 2), (200_000, 5), (100_000, 10)]
+    for n, features in [*sizes, (30_000, 32), (100_000, 64)]:
         yield Usage(f"`cluster` {n:,} x {features}", GROWTH, partial(growth, of_rows, n, features))
     for n in 10_000, 100_000, 1_000_000:
         name = f"`cluster_relation`, {n:,} objects, {10 * n:,} arcs"
