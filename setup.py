@@ -38,7 +38,7 @@ else:
     # A fused multiply-add rounds once, which would make results depend on the CPU.
     FLAGS = [*LINK_FLAGS, "-ffp-contract=off", "-fno-math-errno"]
     X86_FLAGS = {
-        "kernels_avx2": ["-mavx2"],
+        "kernels_avx2": ["-mavx2", "-mfma"],
         "kernels_avx512": [f"-mavx512{part}" for part in ("f", "dq", "bw", "vl", "vnni")],
     }
 

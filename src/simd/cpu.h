@@ -12,7 +12,8 @@
 static int cpu_has(unsigned saved_state, unsigned ebx, unsigned ecx) {
     int id[4];
     __cpuid(id, 1);
-    if (!(id[2] >> 27 & 1) || (_xgetbv(0) & saved_state) != saved_state) return 0;
+    int has_xgetbv = id[2] >> 27 & 1, has_fma = id[2] >> 12 & 1;
+    if (!has_xgetbv || !has_fma || (_xgetbv(0) & saved_state) != saved_state) return 0;
     __cpuidex(id, 7, 0);
     return (id[1] & ebx) == ebx && (id[2] & ecx) == ecx;
 }
@@ -22,7 +23,7 @@ static int cpu_has(unsigned saved_state, unsigned ebx, unsigned ecx) {
 
 #else
 #define cpu_has_neon() 0
-#define cpu_has_avx2() __builtin_cpu_supports("avx2")
+#define cpu_has_avx2() (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
 #define cpu_has_avx512()                                                          \
     (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&  \
      __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl") && \

@@ -129,10 +129,13 @@ typedef __m128i vi;
     _mm512_castsi512_pd(_mm512_min_epi64(_mm512_castpd_si512(a), _mm512_castpd_si512(b)))
 #define vf_unsigned_min(a, b) \
     _mm512_castsi512_ps(_mm512_min_epi32(_mm512_castps_si512(a), _mm512_castps_si512(b)))
-#define vd_add_by_multiplier(a, b) _mm512_fmadd_pd(a, vd_splat(1), b)
 #else
 #define vd_unsigned_min vd_min
 #define vf_unsigned_min vf_min
+#endif
+#if LANES == 8 || (LANES == 4 && (defined(__FMA__) || defined(_MSC_VER)))
+#define vd_add_by_multiplier(a, b) VD(fmadd)(a, vd_splat(1), b)
+#else
 #define vd_add_by_multiplier vd_add
 #endif
 
