@@ -10,6 +10,9 @@ from fuzzyext._core.vector cimport (
     vd_sub, vd_tag, vd_unequal,
 )
 
+cdef enum:
+    BOUND_PANELS = 2  # whose sums run side by side
+
 
 cdef inline Py_ssize_t vectors_for(Py_ssize_t count) noexcept nogil:
     return (count + LANES - 1) // LANES
@@ -21,27 +24,49 @@ cdef inline vd box_offset(vd x, double low, double high, bint far) noexcept nogi
     return vd_sub(x, vd_min(vd_max(x, vd_splat(low)), vd_splat(high)))
 
 
+cdef inline void square_bounds(
+    const double* panels, Py_ssize_t count, Py_ssize_t features, const double* box, bint far,
+    double* out,
+) noexcept nogil:
+    """`count` and `far` are constants where this is inlined, so the sums stay in registers."""
+    cdef vd totals[BOUND_PANELS * PANEL_VECTORS]
+    cdef Py_ssize_t k, v, at
+    cdef vd offset
+    for v in range(count * PANEL_VECTORS):
+        totals[v] = vd_splat(0)
+    for k in range(features):
+        for v in range(count * PANEL_VECTORS):
+            at = (v // PANEL_VECTORS * features + k) * PANEL + v % PANEL_VECTORS * LANES
+            offset = box_offset(vd_load(panels + at), box[k], box[features + k], far)
+            totals[v] = vd_add(totals[v], vd_mul(offset, offset))
+    for v in range(count * PANEL_VECTORS):
+        vd_store(out + v * LANES, totals[v])
+
+
 cdef void box_bounds(
     const Metric* metric, const double* panels, Py_ssize_t panel_count, const double* box,
     bint far, double* scratch, double* out,
 ) noexcept nogil:
-    cdef Py_ssize_t p, v, k, features = metric.features
+    cdef Py_ssize_t v, k, count, features = metric.features
     cdef const double* origin = scratch + PANEL * features
-    cdef const double* lanes
-    cdef vd offset, total
-    for p in range(panel_count):
-        for v in range(PANEL_VECTORS):
-            lanes = panels + p * PANEL * features + v * LANES
-            total = vd_splat(0)
-            for k in range(features):
-                offset = box_offset(vd_load(lanes + k * PANEL), box[k], box[features + k], far)
-                if metric.fold == SQUARES:
-                    total = vd_add(total, vd_mul(offset, offset))
-                else:
-                    vd_store(scratch + k * PANEL + v * LANES, offset)
-            vd_store(out + p * PANEL + v * LANES, total)
+    while panel_count:
+        count = BOUND_PANELS if metric.fold == SQUARES and panel_count >= BOUND_PANELS else 1
         if metric.fold != SQUARES:
-            distance_tile(metric, Rows(&origin, 1, 1), scratch, 1, out + p * PANEL, 0)
+            for k in range(features):
+                for v in range(PANEL_VECTORS):
+                    vd_store(scratch + k * PANEL + v * LANES, box_offset(
+                        vd_load(panels + k * PANEL + v * LANES), box[k], box[features + k], far
+                    ))
+            distance_tile(metric, Rows(&origin, 1, 1), scratch, 1, out, 0)
+        elif count == 1:
+            square_bounds(panels, 1, features, box, far, out)
+        elif far:
+            square_bounds(panels, BOUND_PANELS, features, box, True, out)
+        else:
+            square_bounds(panels, BOUND_PANELS, features, box, False, out)
+        panels += count * PANEL * features
+        out += count * PANEL
+        panel_count -= count
 
 
 cdef inline Py_ssize_t list_bits(
