@@ -17,6 +17,13 @@ def _sphere(rng, n, m):
     return rows / np.linalg.norm(rows, axis=1, keepdims=True)
 
 
+def _lines(rng, n, m):
+    """So far apart that most distances between two of them are tied."""
+    rows = np.outer(rng.integers(5, size=n), np.full(m, 1e7))
+    rows[:, 0] = rng.random(n)
+    return rows
+
+
 SHAPES = {
     "gaussian": lambda rng, n, m: rng.normal(size=(n, m)),
     "uniform": lambda rng, n, m: rng.random((n, m)),
@@ -32,6 +39,7 @@ SHAPES = {
         rng.integers(n // 3 + 1, size=n)
     ],
     "sphere": _sphere,
+    "lines": _lines,
     "sheet": lambda rng, n, m: rng.random((n, 2)) @ rng.normal(size=(2, m)),
 }
 

@@ -40,6 +40,17 @@ def test_min_takes_any_numbers(simd, rng, dtype, signed):
     assert fx.compose(A, B).tobytes() == expected.tobytes()
 
 
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize("shift", [0, -20, -50])
+def test_skipped_terms_change_nothing(simd, rng, dtype, shift):
+    """After the first 128 terms most others are too weak, or tied with the best so far."""
+    A, B = (rng.integers(40, size=shape).astype(dtype) + shift for shape in [(20, 700), (700, 75)])
+    A[rng.integers(20, size=9), rng.integers(700, size=9)] = np.inf
+    B[rng.integers(700, size=999), rng.integers(75, size=999)] = np.inf
+    expected = np.minimum(A[:, :, None], B).max(axis=1)
+    assert fx.compose(A, B).tobytes() == expected.tobytes()
+
+
 @pytest.mark.parametrize("tnorm", TNORMS)
 def test_identity_is_neutral(backend, rng, tnorm):
     R = rng.random((9, 9)) ** 5

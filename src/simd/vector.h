@@ -118,7 +118,6 @@ typedef __m128i vi;
 #define vd_max VD(max)
 #define vd_sqrt VD(sqrt)
 #define vf_add VF(add)
-#define vf_sub VF(sub)
 #define vf_mul VF(mul)
 #define vf_min VF(min)
 #define vf_max VF(max)

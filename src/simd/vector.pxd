@@ -36,7 +36,6 @@ cdef extern from "vector.h" nogil:
     void vf_store(float* target, vf a)
     vf vf_splat(float value)
     vf vf_add(vf a, vf b)
-    vf vf_sub(vf a, vf b)
     vf vf_mul(vf a, vf b)
     vf vf_min(vf a, vf b)
     vf vf_max(vf a, vf b)
