@@ -9,6 +9,7 @@ from hypothesis import HealthCheck, settings
 
 from fuzzyext import _backend, _compiled, _fallback
 from fuzzyext._core import dispatch
+from fuzzyext._core.threads import census
 
 settings.register_profile(
     "seeded",
@@ -53,6 +54,12 @@ def backend(request):
 def simd(request):
     with _using(request.param) as name:
         yield name
+
+
+@pytest.fixture(autouse=True)
+def no_thread_outlives_its_call():
+    yield
+    assert census["ended"] == census["started"]
 
 
 @pytest.fixture

@@ -17,6 +17,7 @@ from scipy import sparse
 
 import fuzzyext as fx
 from fuzzyext import _machine
+from fuzzyext._core.threads import census
 
 posix = pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork and interval timers")
 linux = pytest.mark.skipif(sys.platform != "linux", reason="needs /proc and RLIMIT_AS")
@@ -65,10 +66,6 @@ def case(request):
     return partial(call, n_jobs=3), outcome(call(n_jobs=1))
 
 
-def our_threads():
-    return [thread for thread in threading.enumerate() if thread.name == "fuzzyext"]
-
-
 @posix
 @pytest.mark.parametrize("delay", [0.0005, 0.004])
 def test_ctrl_c_leaves_no_thread_and_no_harm(case, delay):
@@ -82,7 +79,7 @@ def test_ctrl_c_leaves_no_thread_and_no_harm(case, delay):
     finally:
         signal.setitimer(signal.ITIMER_VIRTUAL, 0)
         signal.signal(signal.SIGVTALRM, before)
-    assert not our_threads()
+    assert census["ended"] == census["started"]
     assert_array_equal(outcome(call()), expected)
 
 
@@ -105,7 +102,6 @@ def test_a_call_of_minutes_stops_midway(call):
     with pytest.raises(KeyboardInterrupt):
         call()(n_jobs=3, progress=interrupt)
     assert reports[-1] < 0.5
-    assert not our_threads()
 
 
 def test_concurrent_callers(case):
@@ -132,8 +128,15 @@ def test_fork_after_a_call(case):
 def test_one_thread_when_a_scheduler_asks_for_one(monkeypatch, case):
     call, expected = case
     monkeypatch.setenv("OMP_NUM_THREADS", "1")
-    monkeypatch.setattr(threading.Thread, "start", lambda _: pytest.fail("a thread was started"))
+    started = census["started"]
     assert_array_equal(outcome(call(n_jobs=None)), expected)
+    assert census["started"] == started
+
+
+def test_threads_when_they_are_asked_for():
+    started = census["started"]
+    THREADED["plane"]()(n_jobs=2)
+    assert census["started"] > started
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,3 @@
-import threading
 import tracemalloc
 
 import numpy as np
@@ -309,7 +308,5 @@ def test_a_long_call_can_be_interrupted(rng, shape):
         if 0.2 < done < 1:
             raise KeyboardInterrupt
 
-    threads = threading.active_count()
     with pytest.raises(KeyboardInterrupt):
         fx.linkage(rng.normal(size=shape), "ward", n_jobs=2, progress=interrupt)
-    assert threading.active_count() == threads

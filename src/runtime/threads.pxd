@@ -14,11 +14,13 @@ cdef class Job:
 cdef class Team:
     cdef readonly int size
     cdef double done  # the share of the call that is finished; a serial loop may set it
-    cdef object call
+    cdef object call, failure
     cdef double goal, next_poll
     cdef int64_t tasks, next_task, stopped
 
     cdef int map(self, Job job, Py_ssize_t tasks, double goal=*) except -1
+    cdef int work_together(self, Job job, int workers) except -1
+    cdef void fail(self, error) noexcept
     cdef int check(self, int worker) except -1 nogil
     cdef int work(self, Job job, int worker) except -1 nogil
     cdef int poll(self) except -1

@@ -1,8 +1,18 @@
-"""The one place that runs threads. They end with each job, so a fork finds none."""
+"""The one place that runs threads. They end with each job, so a fork finds none.
 
-from threading import Thread
+`threading` is not used: Ctrl-C can break into its `start` or `join`, and leave a thread at work on
+memory that the caller then frees.
+"""
 
 from cpython.exc cimport PyErr_CheckSignals
+from cpython.pythread cimport (
+    WAIT_LOCK, PyThread_acquire_lock, PyThread_allocate_lock, PyThread_free_lock,
+    PyThread_release_lock, PyThread_start_new_thread, PyThread_type_lock,
+)
+
+
+cdef extern from "pythread.h" nogil:
+    bint PyThread_acquire_lock_timed(PyThread_type_lock, long long microseconds, bint on_signal)
 
 
 cdef extern from "<time.h>" nogil:
@@ -14,6 +24,8 @@ cdef extern from "<time.h>" nogil:
 
 cdef double POLL_SECONDS = 0.05
 cdef double NANOSECONDS_PER_THREAD = 3e5  # below this, starting a thread costs more than it saves
+
+census = {"started": 0, "ended": 0}  # of threads, for the tests
 
 
 class Stopped(Exception):
@@ -33,6 +45,46 @@ cdef class Job:
         raise NotImplementedError
 
 
+cdef class Helper:
+    """A worker on a thread of its own."""
+
+    cdef Team team
+    cdef Job job
+    cdef int worker
+    cdef bint running
+    cdef PyThread_type_lock busy  # held until its work is over
+
+    def __cinit__(self, Team team, Job job, int worker):
+        self.team, self.job, self.worker, self.busy = team, job, worker, PyThread_allocate_lock()
+        if not self.busy:
+            raise MemoryError("cannot allocate a lock")
+
+    def __dealloc__(self):
+        if self.busy:
+            PyThread_free_lock(self.busy)
+
+    cdef void start(self) noexcept:
+        """If the system has no thread to give, the other workers take its tasks."""
+        PyThread_acquire_lock(self.busy, WAIT_LOCK)
+        self.running = <long>PyThread_start_new_thread(help_out, <void*>self) != -1
+        census["started"] += self.running
+
+    cdef bint ends_within(self, double seconds) noexcept nogil:
+        if self.running:
+            self.running = not PyThread_acquire_lock_timed(self.busy, <int>(1e6 * seconds), False)
+        return not self.running
+
+
+cdef void help_out(void* helper) noexcept with gil:
+    try:
+        with nogil:
+            (<Helper>helper).team.work((<Helper>helper).job, (<Helper>helper).worker)
+    except BaseException as error:
+        (<Helper>helper).team.fail(error)
+    census["ended"] += 1
+    PyThread_release_lock((<Helper>helper).busy)
+
+
 cdef class Team:
     """The workers of one call, given a rough guess of its serial time. Worker 0 is the caller."""
 
@@ -50,40 +102,39 @@ cdef class Team:
             with nogil:
                 self.work(job, 0)
         else:
-            self._work_together(job, min(self.size, tasks))
+            self.work_together(job, <int>min(self.size, tasks))
         self.tasks, self.done = 0, self.goal
         return 0
 
-    def _work_together(self, Job job, int workers):
-        failures = []
-        helpers = [
-            Thread(target=self._help, args=(job, worker, failures), name="fuzzyext")
-            for worker in range(1, workers)
-        ]
+    cdef int work_together(self, Job job, int workers) except -1:
+        cdef list helpers = [Helper(self, job, worker) for worker in range(1, workers)]
+        cdef Helper helper
         try:
             for helper in helpers:
                 helper.start()
             with nogil:
                 self.work(job, 0)
             for helper in helpers:
-                helper.join()
+                with nogil:
+                    while not helper.ends_within(POLL_SECONDS):
+                        self.check(0)
         except BaseException as error:
-            atomic_add(&self.stopped, 1)
-            failures.append(error)
+            self.fail(error)
             for helper in helpers:
-                if helper.ident is not None:
-                    helper.join()
-        for failure in failures:
-            if not isinstance(failure, Stopped):
-                raise failure
+                with nogil:
+                    while not helper.ends_within(POLL_SECONDS):
+                        pass
+        if self.failure is not None:
+            try:
+                raise self.failure
+            finally:
+                self.failure = None  # its traceback would keep the call's memory in a cycle
+        return 0
 
-    def _help(self, Job job, int worker, list failures):
-        try:
-            with nogil:
-                self.work(job, worker)
-        except BaseException as error:
-            failures.append(error)
-            atomic_add(&self.stopped, 1)
+    cdef void fail(self, error) noexcept:
+        """Keeps the first failure, and stops the other workers."""
+        if not atomic_add(&self.stopped, 1):
+            self.failure = error
 
     cdef int work(self, Job job, int worker) except -1 nogil:
         cdef int64_t task = atomic_add(&self.next_task, 1)

@@ -1,0 +1,1 @@
+census: dict[str, int]
