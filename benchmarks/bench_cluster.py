@@ -64,6 +64,10 @@ def cases():
         options = {"metric": name} | ({"p": 3} if name == "minkowski" else {})
         peers = {"SciPy, fastcluster": lambda o=options: fastcluster.single(pdist(X, **o))}
         yield Case(f"`cluster` 5,000 x 16, {name}", partial(fx.cluster, X, **options), peers)
+    few = pdist(X[:200])
+    peers = {"fastcluster": partial(fastcluster.single, few)}
+    ours = partial(fx.cluster, few, metric="precomputed")
+    yield Case("`cluster` 200, condensed distances", ours, peers)
     condensed = pdist(X)
     peers = {"fastcluster": partial(fastcluster.single, condensed)}
     for form, D in ("condensed", condensed), ("square", squareform(condensed)):

@@ -100,6 +100,9 @@ def compositions():
         peer = maxmul_matmul_f64 if tnorm == "product" else maxplus_matmul_f64
         ours = partial(fx.compose, R, R, tnorm=tnorm)
         yield Case(f"`compose` {n:,}, {tnorm}", ours, {"tropical_gemm": partial(peer, R, R)}, goal)
+    R = formula_4("gaussian", 2000, 3)  # few of its terms can be skipped
+    peers = {"tropical_gemm": partial(maxplus_matmul_f64, R, R)}
+    yield Case("`compose` 2,000, min, formula 4", partial(fx.compose, R, R), peers, 3)
     for n in 20, 500:
         R = random(n)
         peers = {"scikit-fuzzy": partial(maxmin_composition, R, R)}
