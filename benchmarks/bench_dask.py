@@ -1,8 +1,10 @@
 """`fuzzyext.dask.cluster` on two single-threaded worker processes, reading a .npy stack."""
 
+import os
 import time
 from functools import partial
 from tempfile import TemporaryDirectory
+from unittest.mock import patch
 
 import dask.array as da
 import harness
@@ -18,7 +20,10 @@ CHUNK = 12_500
 
 
 def local_cluster():
-    return LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None)
+    with patch.dict(os.environ):  # it sets OMP_NUM_THREADS=1 here too, not only in its workers
+        return LocalCluster(
+            n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
+        )
 
 
 def stored(X, folder):

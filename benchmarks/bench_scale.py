@@ -1,8 +1,6 @@
 """How `cluster` and `cluster_relation` bear awkward shapes and growing sizes."""
 
-from concurrent.futures import ProcessPoolExecutor
 from functools import partial
-from multiprocessing import get_context
 
 import harness
 import numpy as np
@@ -49,19 +47,12 @@ def of_arcs(n, arcs):
     return partial(fx.cluster_relation, R), arcs
 
 
-def _growth(seed, make, *size):
-    harness.SEED = seed
+def growth(make, *size):
     call, count = make(*size)
     before = harness.reset_peak()
     seconds = best_time(call)
     extra = harness.peak() - before
     return [duration(seconds), f"{extra / 1e6:,.0f} MB", f"{extra / count:,.0f} bytes"]
-
-
-def growth(make, *size):
-    """In a new process, which has no freed memory to use again."""
-    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-        return pool.submit(_growth, harness.SEED, make, *size).result()
 
 
 def cases():

@@ -3,18 +3,25 @@
 import re
 import time
 from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, field
 from functools import lru_cache
+from multiprocessing import get_context
 from pathlib import Path
 
 import numpy as np
 
 KINDS = ("gaussian", "uniform", "clustered")
-SEED = 0  # the command's --seed replaces it
+_seed = 0
+
+
+def set_seed(seed: int) -> None:
+    global _seed
+    _seed = seed
 
 
 def points(kind: str, n: int, features: int) -> np.ndarray:
-    rng = np.random.default_rng([SEED, n, features])
+    rng = np.random.default_rng([_seed, n, features])
     if kind == "uniform":
         return rng.random((n, features))
     rows = rng.normal(size=(n, features))
@@ -87,8 +94,13 @@ class Case:
 
 @dataclass
 class Usage:
-    """A row that is no race with a peer. `measure` returns the cells after the name."""
+    """A row that is no race with a peer. `cells` returns those after the name."""
 
     name: str
     columns: tuple[str, ...]
-    measure: Callable[[], list[str]]
+    cells: Callable[[], list[str]]
+
+    def measure(self) -> list[str]:
+        """In a new process, which has no freed memory to use again."""
+        with ProcessPoolExecutor(1, get_context("spawn"), set_seed, (_seed,)) as pool:
+            return pool.submit(self.cells).result()

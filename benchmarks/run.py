@@ -31,7 +31,7 @@ def main() -> None:
     parser.add_argument("--match", default="", help="only the cases whose name contains this")
     parser.add_argument("--seed", type=int, default=0, help="draws other inputs")
     arguments = parser.parse_args()
-    harness.SEED = arguments.seed
+    harness.set_seed(arguments.seed)
     fx.show_config()
     for suite in arguments.suites or suites:
         run(suite, arguments.match)
