@@ -121,7 +121,8 @@ def test_progress(rng):
 @pytest.mark.filterwarnings(
     "ignore::ResourceWarning", "ignore::pytest.PytestUnraisableExceptionWarning"
 )
-def test_a_killed_worker_changes_nothing(rng, tmp_path):
+def test_a_killed_worker_changes_nothing(rng, tmp_path, monkeypatch):
+    monkeypatch.setenv("OMP_NUM_THREADS", "1")  # as the cluster would, but undone afterwards
     X = rng.normal(size=(2000, 20))
     fuse = tmp_path / "fuse"
 
