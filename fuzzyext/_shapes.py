@@ -1,10 +1,12 @@
 """Square and condensed layouts of a symmetric matrix with a zero diagonal."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
-from fuzzyext._types import Floats
+from fuzzyext._call import Call
+from fuzzyext._types import Floats, Indices
 
 
 def objects_in(matrix: Floats) -> int:
@@ -30,3 +32,15 @@ def square_form(condensed: Floats, out: Floats) -> Floats:
 
 def condensed_form(square: Floats) -> Floats:
     return np.concatenate([row[i + 1 :] for i, row in enumerate(square)])
+
+
+def fill_condensed(
+    measure: Callable[[int, Indices], Floats], n: int, out: Floats, call: Call
+) -> Floats:
+    """`measure(i, columns)` gives the entries of row i, and is asked for each pair once."""
+    start = 0
+    for i in range(n - 1):
+        out[start : start + n - 1 - i] = measure(i, np.arange(i + 1, n, dtype=np.int32))
+        start += n - 1 - i
+        call.report(start / len(out))
+    return out

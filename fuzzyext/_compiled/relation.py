@@ -34,11 +34,9 @@ def close_blocked(
 
 def close(relation: Reals, tnorm: TNorm, out: Reals, call: Call) -> None:
     n = len(relation)
-    if tnorm != TNorm.MINIMUM or n < _LEAST_SYMMETRIC:
-        close_blocked(relation, tnorm, out, call, skips=True)
-    elif is_symmetric(relation, 0, call):
+    if tnorm == TNorm.MINIMUM and n >= _LEAST_SYMMETRIC and is_symmetric(relation, 0, call):
         close_symmetric(relation, out, call)
-    elif n < _LEAST_DIRECTED:
+    elif tnorm != TNorm.MINIMUM or n < _LEAST_DIRECTED:
         close_blocked(relation, tnorm, out, call, skips=True)
     else:
         finished = np.zeros(n, np.uint8)

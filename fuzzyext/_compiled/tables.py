@@ -16,7 +16,7 @@ from fuzzyext._core.table_maxima import row_maxima
 from fuzzyext._core.table_tree import spanning_tree
 from fuzzyext._core.tables import Computed, Condensed, Square, Table
 from fuzzyext._merges import Merges
-from fuzzyext._shapes import objects_in
+from fuzzyext._shapes import fill_condensed, objects_in
 from fuzzyext._types import Floats, Indices, Method
 
 _KEPT_DISTANCES = 2000  # up to this many objects, a user's function is called once for each pair
@@ -26,8 +26,7 @@ def of_function(
     measure: Callable[[int, Indices], Floats], n: int, method: Method, call: Call
 ) -> Merges:
     if 1 < n <= _KEPT_DISTANCES:
-        columns = np.arange(n, dtype=np.int32)
-        distances = np.concatenate([measure(i, columns[i + 1 :]) for i in range(n - 1)])
+        distances = fill_condensed(measure, n, np.empty(n * (n - 1) // 2), call.stage(0.1))
         return of_distances(distances, method, call)
     return _of_distances(Computed(measure, n), None, method, call)
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from fuzzyext._call import Call
 from fuzzyext._dendrogram import Targets, Tree
-from fuzzyext._input import matrices
+from fuzzyext._input import frames, matrices
 from fuzzyext._input.arrays import Numbers, numbers
 from fuzzyext._shapes import condensed_form, objects_in, square_form
 from fuzzyext._types import Floats
@@ -66,7 +66,7 @@ def is_flat(data: Any) -> bool:
 
 def _unlabelled(data: Any) -> Any:
     """Here a Series is a condensed matrix, not a table of one column."""
-    return data.to_numpy() if hasattr(data, "to_frame") else data
+    return data.to_numpy() if frames.is_series(data) else data
 
 
 def symmetric_distances(data: Any, name: str, call: Call) -> Floats:

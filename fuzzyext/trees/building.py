@@ -17,7 +17,7 @@ from fuzzyext._input.options import choice
 from fuzzyext._input.trees import is_flat, symmetric_distances
 from fuzzyext._metrics import is_precomputed, measurer, named_metric, prepare, restore_units
 from fuzzyext._points import Finish, Points
-from fuzzyext._shapes import condensed_form, objects_in
+from fuzzyext._shapes import condensed_form, fill_condensed, objects_in
 from fuzzyext._types import Floats, Indices, MetricFunction, Progress
 from fuzzyext.trees.measured import ClassDistance, MeasuredClasses
 
@@ -90,12 +90,7 @@ def _magnified(points: Points) -> Points:
 
 
 def _measured(measure: Callable[[int, Indices], Floats], n: int, call: Call) -> Floats:
-    distances, start = class_matrix(n * (n - 1) // 2), 0
-    for i in range(n - 1):
-        distances[start : start + n - 1 - i] = measure(i, np.arange(i + 1, n, dtype=np.int32))
-        start += n - 1 - i
-        call.report(start / len(distances))
-    return distances
+    return fill_condensed(measure, n, class_matrix(n * (n - 1) // 2), call)
 
 
 def _of_points(points: Points, rule: Rule, ordered: bool, call: Call) -> Floats:

@@ -14,12 +14,11 @@ from libc.string cimport memcpy
 from fuzzyext._core.dispatch cimport kernels
 from fuzzyext._core.distance_kernels cimport Rows
 from fuzzyext._core.distinct cimport find_twins
-from fuzzyext._core.kdtree cimport build_tree
+from fuzzyext._core.kdtree cimport FEW_FEATURES, build_tree
 from fuzzyext._core.metric cimport JACCARD, MINKOWSKI, SQUARES, metric_of, pack, panels_for
 from fuzzyext._core.threads cimport Job
 
 cdef enum:
-    FEW_FEATURES = 6  # up to here boxes always prune
     MOST_TO_SELECT = 32  # features; with more, panels beside the filter would cost too much memory
     LEAST_TASK = 512  # points, in small leaves
     LARGEST_TASK = 2048

@@ -4,6 +4,7 @@ from fuzzyext._core.memory cimport Arena
 from fuzzyext._core.threads cimport Team
 
 cdef enum:
+    FEW_FEATURES = 6  # up to here boxes always prune
     DEPTH = 900  # above the leaf size no split is more lopsided than 1 to 31, so no tree is deeper
 
 # Nodes are in preorder: the root is 0, and a node's left child is the next node.

@@ -17,7 +17,6 @@ cdef enum:
     SHORTEST = 8
     BINS = 16
     GAP_BINS = 4
-    FEW_FEATURES = 6
     LEAVES_PER_TASK = 64
 
 # A range to split, and where to write the position of its split, or 0 if it stays a leaf.

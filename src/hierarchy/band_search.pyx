@@ -19,7 +19,7 @@ from fuzzyext._core.links cimport MUTUAL, RECIPROCAL, Link, Links
 from fuzzyext._core.memory cimport Arena
 from fuzzyext._core.metric cimport PANEL, finished, panels_for
 from fuzzyext._core.search_kernels cimport LARGEST_LEAF, Sieve
-from fuzzyext._core.threads cimport Job, atomic_add, atomic_read
+from fuzzyext._core.threads cimport Job, atomic_add, atomic_read, scattering_stride
 from fuzzyext._core.tiles cimport Pair, choose, measure_pairs, pair_at, sift, sift_again
 from fuzzyext._core.weights cimport Weights
 
@@ -210,17 +210,6 @@ cdef class Searching(Job):
         return band.wants(link.tail, link.head, link.early) or (
             band.directed and band.wants(link.head, link.tail, link.weight)
         )
-
-
-cdef Py_ssize_t scattering_stride(Py_ssize_t count) noexcept:
-    """A step near the golden section of `count` that visits every remainder."""
-    cdef Py_ssize_t a = 0, b, stride = <Py_ssize_t>(0.618 * count)
-    while a != 1:
-        stride += 1
-        a, b = stride, count
-        while b:
-            a, b = b, a % b
-    return stride
 
 
 def search_band(

@@ -9,8 +9,6 @@ that they closed, plus an allowance. Rows are replaced whole, by rows of the clo
 or interrupted run leaves a relation with the same closure.
 """
 
-from math import gcd
-
 from libc.math cimport INFINITY
 from libc.stdint cimport int64_t
 
@@ -19,7 +17,9 @@ from fuzzyext._core.frontier cimport new_frontier, next_pending, restart, strong
 from fuzzyext._core.grid cimport Grid, cell, grid_of, write_row
 from fuzzyext._core.memory cimport Arena
 from fuzzyext._core.relation_kernels cimport Frontier
-from fuzzyext._core.threads cimport Job, Team, atomic_add, atomic_read, atomic_replace
+from fuzzyext._core.threads cimport (
+    Job, Team, atomic_add, atomic_read, atomic_replace, scattering_stride,
+)
 
 cdef enum:  # the states of a row
     OPEN
@@ -33,7 +33,6 @@ cdef enum:
     TIES_TRIED = 64
 
 cdef double ALLOWANCE = 0.06  # of the blocked kernel's time
-cdef double GOLDEN_SECTION = 0.6180339887498949
 
 
 ctypedef struct Searcher:
@@ -144,9 +143,7 @@ def close_rows(relation, out, unsigned char[::1] finished, call):
     job.states = <int64_t*>arena.zeros(n, sizeof(int64_t))
     job.visits = <int64_t*>arena.zeros(n, sizeof(int64_t))
     job.begun = <int64_t*>arena.zeros(n, sizeof(int64_t))
-    job.stride = <int64_t>(n * GOLDEN_SECTION)
-    while gcd(job.stride, n) != 1:
-        job.stride += 1
+    job.stride = scattering_stride(n)
     job.credit = <int64_t>(ALLOWANCE * n * n) + FREE_STEPS * STEP_COST * n
     job.team.map(job, n, 1.0)
     for i in range(n):

@@ -24,3 +24,14 @@ cdef class Team:
     cdef int check(self, int worker) except -1 nogil
     cdef int work(self, Job job, int worker) except -1 nogil
     cdef int poll(self) except -1
+
+
+cdef inline Py_ssize_t scattering_stride(Py_ssize_t count) noexcept:
+    """A step near the golden section of `count` that visits every remainder."""
+    cdef Py_ssize_t a = 0, b, stride = <Py_ssize_t>(0.618 * count)
+    while a != 1:
+        stride += 1
+        a, b = stride, count
+        while b:
+            a, b = b, a % b
+    return stride
