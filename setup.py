@@ -1,4 +1,4 @@
-"""Builds each src/<area>/<name>.pyx as the extension module fuzzyext._core.<name>."""
+"""Builds each .pyx under src/ as the extension module that its path names."""
 
 import os
 import shutil
@@ -7,11 +7,12 @@ from pathlib import Path
 
 import Cython
 from Cython.Build import cythonize
-from setuptools import Extension, setup
+from setuptools import Extension, find_packages, setup
 from setuptools.command.build_ext import build_ext
 
-CORE = "fuzzyext._core"
-RUNTIME = "_cython"  # Cython's own support code, compiled once for all modules
+SOURCES = Path("src")
+CORE = SOURCES / "_fuzzyext"
+SUPPORT = CORE / "_cython.c"  # Cython's own support code, compiled once for all modules
 CHECKED = os.environ.get("FUZZYEXT_CHECKED") == "1"
 PLATFORM = sysconfig.get_platform()
 X86 = PLATFORM.endswith(("x86_64", "amd64", "universal2"))
@@ -43,12 +44,16 @@ else:
     }
 
 
+def module_name(source: Path) -> str:
+    return ".".join(source.relative_to(SOURCES).with_suffix("").parts)
+
+
 def extension(source: Path) -> Extension:
     instructions = X86_FLAGS.get(source.stem, [])
     if PLATFORM.endswith("universal2"):  # one command compiles for Intel and for Arm
         instructions = [word for flag in instructions for word in ("-Xarch_x86_64", flag)]
     return Extension(
-        f"{CORE}.{source.stem}",
+        module_name(source),
         [source.as_posix()],
         extra_compile_args=FLAGS + instructions,
         extra_link_args=LINK_FLAGS,
@@ -60,57 +65,47 @@ def extension(source: Path) -> Extension:
 def extensions() -> list[Extension]:
     if not (X86 or ARM):  # no vector operations are written for it, so the fallback serves
         return []
-    sources = [Path(f"{RUNTIME}.c"), *sorted(Path("src").glob("*/*.pyx"))]
+    sources = [SUPPORT, *sorted(CORE.glob("*/*.pyx"))]
     return [extension(source) for source in sources if X86 or source.stem not in X86_FLAGS]
 
 
-def stage(package: Path) -> None:
-    """Mirrors src/ in one folder. A file gets a new time stamp only when its content changes."""
-    settings = [os.environ.get(name) for name in ("CC", "CFLAGS", "CPPFLAGS", "LDFLAGS")]
-    recipe = repr([Cython.__version__, DIRECTIVES, FLAGS, X86_FLAGS, settings])
-    stamp = package.with_name("recipe")
-    if not stamp.exists() or stamp.read_text() != recipe:
-        shutil.rmtree(package, ignore_errors=True)
-        package.mkdir(parents=True)
-        stamp.write_text(recipe)
-    sources = {source.name: source for source in Path("src").glob("*/*.*")}
-    for copy in package.iterdir():
-        if copy.suffix != ".c" and copy.name not in sources:
-            copy.unlink()
-    for name, source in sources.items():
-        copy = package / name
-        if not copy.exists() or copy.read_bytes() != source.read_bytes():
-            shutil.copyfile(source, copy)
-
-
 class BuildCore(build_ext):
-    """Cython finds a .pxd by its module's name, so it compiles a copy of src/ laid out by name."""
-
     def run(self) -> None:
         self.parallel = self.parallel or os.cpu_count()
-        root = Path(self.build_temp, "cython")
-        package = root.joinpath(*CORE.split("."))
-        stage(package)
-        for module in self.extensions:
-            module.sources = [str(package / Path(module.sources[0]).name)]
         translated = cythonize(
             self.extensions,
-            include_path=[str(root)],
+            build_dir=str(self.translation_folder()),
+            include_path=[str(SOURCES)],
             nthreads=self.parallel,
             quiet=True,
-            shared_utility_qualified_name=f"{CORE}.{RUNTIME}",
+            shared_utility_qualified_name=module_name(SUPPORT),
             compiler_directives=DIRECTIVES,
         )
         by_name = {module.name: module for module in translated}
+        headers = sorted(CORE.glob("*/*.h"))
         for module in self.extensions:
             module.sources = by_name[module.name].sources
-            module.depends = [str(header) for header in package.glob("*.h")]
-            module.include_dirs = [str(package)]
+            module.depends = [str(header) for header in headers]
+            module.include_dirs = sorted({str(header.parent) for header in headers})
         super().run()
+
+    def translation_folder(self) -> Path:
+        """Where the C files go. It is emptied when a setting changes, which no time stamp shows."""
+        settings = [os.environ.get(name) for name in ("CC", "CFLAGS", "CPPFLAGS", "LDFLAGS")]
+        recipe = repr([Cython.__version__, DIRECTIVES, FLAGS, X86_FLAGS, settings])
+        folder = Path(self.build_temp, "cython")
+        stamp = folder / "recipe"
+        if not stamp.exists() or stamp.read_text() != recipe:
+            shutil.rmtree(folder, ignore_errors=True)
+            folder.mkdir(parents=True)
+            stamp.write_text(recipe)
+        return folder
 
 
 if __name__ == "__main__":  # Cython's worker processes may import this file
     setup(
+        packages=find_packages(include=["fuzzyext*"]) + find_packages(SOURCES),
+        package_dir={"fuzzyext": "fuzzyext", CORE.name: CORE.as_posix()},
         ext_modules=extensions(),
         cmdclass={"build_ext": BuildCore},
         options={"bdist_wheel": {"py_limited_api": "cp311"}},

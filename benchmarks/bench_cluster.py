@@ -11,7 +11,7 @@ from scipy.spatial.distance import pdist, squareform
 from sklearn.metrics import euclidean_distances
 
 import fuzzyext as fx
-from fuzzyext._metrics import METRICS
+from fuzzyext._input.metrics import METRICS
 
 # Rows, features, and the goals of the default method and of "global".
 SIZES = [

@@ -7,7 +7,7 @@ from scipy.spatial.distance import cdist
 from sklearn.metrics import euclidean_distances
 
 import fuzzyext as fx
-from fuzzyext._metrics import METRICS
+from fuzzyext._input.metrics import METRICS
 
 
 def cases():

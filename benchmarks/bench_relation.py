@@ -13,8 +13,8 @@ from sklearn.metrics.pairwise import cosine_similarity
 from tropical_gemm import maxmul_matmul_f64, maxplus_matmul_f64
 
 import fuzzyext as fx
-from fuzzyext._core.composition import tile_work
-from fuzzyext._machine import usable_cores
+from _fuzzyext.relation.composition import tile_work
+from fuzzyext._runtime.machine import usable_cores
 
 blocked = partial(fx.transitive_closure, algorithm="blocked")
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING
 
-from fuzzyext._machine import usable_cores
+from fuzzyext._runtime.machine import usable_cores
 from fuzzyext._version import __version__
 
 _SIMD_WIDTHS = {"baseline": 0, "sse2": 0, "neon": 0, "avx2": 1, "avx512": 2}
@@ -22,7 +22,7 @@ def _setting(variable: str, choices: list[str]) -> str:
 
 def _load_compiled() -> ModuleType:
     cap = _SIMD_WIDTHS[_setting("FUZZYEXT_SIMD", list(_SIMD_WIDTHS)) or "avx512"]
-    dispatch = import_module("fuzzyext._core.dispatch")
+    dispatch = import_module("_fuzzyext.simd.dispatch")
     dispatch.select([name for name in dispatch.available() if _SIMD_WIDTHS[name] <= cap][-1])
     return import_module("fuzzyext._compiled")
 
@@ -37,8 +37,7 @@ def _load() -> ModuleType:
             checkout = Path(__file__).parent.parent
             if (checkout / "setup.py").exists():
                 cause += (
-                    f" The source checkout {checkout} shadows any installed wheel:"
-                    " run from another folder, or build in place with `pip install -e .`."
+                    f" The source checkout {checkout} is not built: run `pip install -e .` there."
                 )
             if wanted == "compiled":
                 raise ImportError(f"{cause} FUZZYEXT_BACKEND=compiled requires it.") from error
@@ -62,7 +61,7 @@ def backend() -> str:
 def show_config() -> None:
     """Print the version, back end, instruction set and default number of threads."""
     compiled = backend() == "compiled"
-    simd = import_module("fuzzyext._core.dispatch").selected() if compiled else "none"
+    simd = import_module("_fuzzyext.simd.dispatch").selected() if compiled else "none"
     print(f"fuzzyext: {__version__}")
     print(f"backend: {backend()}")
     print(f"instruction set: {simd}")

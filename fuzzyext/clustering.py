@@ -6,15 +6,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fuzzyext import _backend
-from fuzzyext._call import Call
 from fuzzyext._input import matrices
 from fuzzyext._input.arrays import is_sparse
+from fuzzyext._input.metrics import is_precomputed, measurer, named_metric, prepare, refuse_power
 from fuzzyext._input.options import choice
-from fuzzyext._levels import check_decimals, read_levels
-from fuzzyext._metrics import is_precomputed, measurer, named_metric, prepare, refuse_power
-from fuzzyext._scaling import scaled
-from fuzzyext._types import Floats, Indices, Method, MetricFunction, Progress, Scale
+from fuzzyext._input.scaling import scaled
+from fuzzyext._model.types import Floats, Indices, Method, MetricFunction, Scale
+from fuzzyext._runtime.call import Call, Progress
 from fuzzyext.hierarchy import Hierarchy
+from fuzzyext.hierarchy._levels import check_decimals, read_levels
 
 METHODS: tuple[Method, ...] = get_args(Method)
 

@@ -6,14 +6,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fuzzyext import _backend
-from fuzzyext._call import Call
 from fuzzyext._input.arrays import Numbers, writable
 from fuzzyext._input.frames import is_reordering
 from fuzzyext._input.matrices import observations
-from fuzzyext._machine import allocate
-from fuzzyext._metrics import measurer, named_metric, prepare, refuse_power, restore_units
-from fuzzyext._points import Finish, Points
-from fuzzyext._types import Floats, Integers, MetricFunction, Progress
+from fuzzyext._input.metrics import measurer, named_metric, prepare, refuse_power, restore_units
+from fuzzyext._model.points import Finish, Points
+from fuzzyext._model.types import Floats, Integers, MetricFunction
+from fuzzyext._runtime.call import Call, Progress
+from fuzzyext._runtime.machine import allocate
 
 _UNDERFLOW = 1e-130  # a difference of larger numbers has a square that is still normal
 _UNDERFLOW_EXPONENT = math.log2(_UNDERFLOW)

@@ -5,17 +5,17 @@ from typing import Any, Literal, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fuzzyext._call import Call
-from fuzzyext._extras import needs_extra
 from fuzzyext._input.arrays import is_sparse
 from fuzzyext._input.matrices import check_distances, observations
+from fuzzyext._input.metrics import is_precomputed
 from fuzzyext._input.options import choice
-from fuzzyext._metrics import is_precomputed
-from fuzzyext._nearest import AnyMetric, attach_small, nearest_rows
-from fuzzyext._scaling import column_map
-from fuzzyext._types import Integers, Method, Progress, Scale
+from fuzzyext._input.scaling import column_map
+from fuzzyext._model.types import Integers, Method, Scale
+from fuzzyext._runtime.call import Call, Progress
+from fuzzyext._runtime.extras import needs_extra
 from fuzzyext.clustering import cluster
 from fuzzyext.hierarchy._cuts import MinSize, check_request
+from fuzzyext.hierarchy._nearest import AnyMetric, attach_small, nearest_rows
 
 with needs_extra("sklearn"):
     from sklearn.base import BaseEstimator, ClusterMixin

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 from hypothesis import HealthCheck, settings
 
+from _fuzzyext.runtime.threads import census
+from _fuzzyext.simd import dispatch
 from fuzzyext import _backend, _compiled, _fallback
-from fuzzyext._core import dispatch
-from fuzzyext._core.threads import census
 
 settings.register_profile(
     "seeded",

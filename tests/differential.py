@@ -17,8 +17,8 @@ from scipy.spatial.distance import pdist, squareform
 from shapes import METHODS, SHAPES
 
 import fuzzyext as fx
-from fuzzyext._core import dispatch
-from fuzzyext._metrics import METRICS
+from _fuzzyext.simd import dispatch
+from fuzzyext._input.metrics import METRICS
 from fuzzyext.relation.measures import MEASURES
 
 LARGE_EVERY = 100  # seeds; the fallback is cubic, so most cases are small

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 import fuzzyext as fx
-from fuzzyext._metrics import METRICS
+from fuzzyext._input.metrics import METRICS
 from fuzzyext.relation.measures import MEASURES
 from fuzzyext.sklearn import FuzzyEquivalenceClustering
 

@@ -9,10 +9,12 @@ from pathlib import Path
 
 import pytest
 
+import _fuzzyext
 import fuzzyext as fx
-from fuzzyext._core import dispatch
+from _fuzzyext.simd import dispatch
 
 PACKAGE = Path(fx.__file__).parent
+CORE = Path(_fuzzyext.__file__).parent
 SHOW = "import fuzzyext; fuzzyext.show_config()"
 POINTS = [[0, 0], [0, 1], [4, 0], [4, 2], [9, 9]]
 LEVELS = f"import fuzzyext as fx; print(fx.backend(), fx.cluster({POINTS}).levels.tolist())"
@@ -53,7 +55,7 @@ def python(code, folder=PACKAGE.parent, *, cwd=None, **variables):
     }
     return subprocess.run(
         [sys.executable, "-P", "-W", "always", "-c", code],
-        env=inherited | {"PYTHONPATH": str(folder)} | variables,
+        env=inherited | {"PYTHONPATH": f"{folder}{os.pathsep}{CORE.parent}"} | variables,
         cwd=cwd,
         capture_output=True,
         text=True,
@@ -69,7 +71,8 @@ def config(**variables):
 def copy_package(folder, without):
     """Returns the path of the copy's compiled modules."""
     left_out = shutil.ignore_patterns(*(without + suffix for suffix in EXTENSION_SUFFIXES))
-    return shutil.copytree(PACKAGE, folder / "fuzzyext", ignore=left_out) / "_core"
+    shutil.copytree(PACKAGE, folder / "fuzzyext")
+    return shutil.copytree(CORE, folder / "_fuzzyext", ignore=left_out)
 
 
 def assert_falls_back(folder, cause):
@@ -84,18 +87,18 @@ def assert_falls_back(folder, cause):
 class TestMissingExtension:
     def test_one_warning_names_the_missing_module(self, tmp_path):
         copy_package(tmp_path, without="*")
-        warning = assert_falls_back(tmp_path, "No module named 'fuzzyext._core.")
+        warning = assert_falls_back(tmp_path, "No module named '_fuzzyext.")
         assert "checkout" not in warning
 
     def test_one_damaged_module_is_named(self, tmp_path):
         core = copy_package(tmp_path, without="cophenetic")
-        (core / f"cophenetic{EXTENSION_SUFFIXES[-1]}").write_text("not a library")
+        (core / "linkage" / f"cophenetic{EXTENSION_SUFFIXES[-1]}").write_text("not a library")
         assert_falls_back(tmp_path, "cophenetic")
 
     def test_an_unbuilt_checkout_is_named(self, tmp_path):
         copy_package(tmp_path, without="*")
         (tmp_path / "setup.py").touch()
-        assert_falls_back(tmp_path, f"checkout {tmp_path} shadows")
+        assert_falls_back(tmp_path, f"checkout {tmp_path} is not built")
 
     def test_it_is_an_error_when_compiled_is_required(self, tmp_path):
         copy_package(tmp_path, without="*")
@@ -149,7 +152,7 @@ class TestDependencies:
         )
         loaded = set(done.stdout.split()) - sys.stdlib_module_names
         # Cython registers modules of its own, for the types that its extensions share.
-        assert {name for name in loaded if "cython" not in name} == {"fuzzyext", "numpy"}
+        assert {name for name in loaded if "cython" not in name} == {"fuzzyext", "_fuzzyext", "numpy"}
 
     def test_numpy_alone_is_enough(self, tmp_path):
         done = python(ONLY_NUMPY + TOUR, cwd=tmp_path)

@@ -13,7 +13,7 @@ from shapes import METHODS, SHAPES, assert_same_hierarchy, by_first_appearance
 
 import fuzzyext as fx
 from fuzzyext._compiled import passes, tables
-from fuzzyext._metrics import METRICS
+from fuzzyext._input.metrics import METRICS
 
 
 def method_matrix(D, method):

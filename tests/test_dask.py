@@ -10,7 +10,7 @@ from numpy.testing import assert_allclose
 from shapes import METHODS, SHAPES, assert_same_hierarchy
 
 import fuzzyext as fx
-from fuzzyext._metrics import METRICS
+from fuzzyext._input.metrics import METRICS
 from fuzzyext.dask import _blocks, _tasks, cluster
 
 

@@ -4,7 +4,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial.distance import cdist
 
 import fuzzyext as fx
-from fuzzyext._metrics import METRICS
+from fuzzyext._input.metrics import METRICS
 
 CASES = [(name, {}) for name in METRICS] + [("minkowski", {"p": p}) for p in (0.5, 1.5, 3)]
 

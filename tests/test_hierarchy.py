@@ -14,7 +14,7 @@ from scipy.spatial.distance import cdist, squareform
 from sklearn.metrics import adjusted_rand_score, calinski_harabasz_score
 
 import fuzzyext as fx
-from fuzzyext._merges import Merges
+from fuzzyext._model.merges import Merges
 
 LINE = [[0.0], [1.0], [3.0]]
 

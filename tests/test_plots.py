@@ -10,7 +10,7 @@ from matplotlib import pyplot
 from matplotlib.figure import Figure
 
 import fuzzyext as fx
-from fuzzyext._merges import Merges
+from fuzzyext._model.merges import Merges
 
 
 @pytest.fixture

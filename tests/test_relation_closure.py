@@ -12,10 +12,10 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.sparse.csgraph import floyd_warshall
 
 import fuzzyext as fx
-from fuzzyext._call import Call
-from fuzzyext._core import dispatch
-from fuzzyext._core.directed_closure import close_rows
-from fuzzyext._core.symmetric_closure import close_symmetric
+from _fuzzyext.relation.directed_closure import close_rows
+from _fuzzyext.relation.symmetric_closure import close_symmetric
+from _fuzzyext.simd import dispatch
+from fuzzyext._runtime.call import Call
 
 ALGORITHMS = ("auto", "blocked")
 DTYPES = (np.float32, np.float64)

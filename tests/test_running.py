@@ -16,8 +16,8 @@ from numpy.testing import assert_array_equal
 from scipy import sparse
 
 import fuzzyext as fx
-from fuzzyext import _machine
-from fuzzyext._core.threads import census
+from _fuzzyext.runtime.threads import census
+from fuzzyext._runtime import machine
 
 posix = pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork and interval timers")
 linux = pytest.mark.skipif(sys.platform != "linux", reason="needs /proc and RLIMIT_AS")
@@ -152,13 +152,13 @@ def test_a_containers_quota_on_a_large_host(monkeypatch, tmp_path, files, cores)
     for name, text in (files | {"membership": "0::/pod/job"}).items():
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_text(text)
-    monkeypatch.setattr(_machine, "_CGROUP", tmp_path)
-    monkeypatch.setattr(_machine, "_MEMBERSHIP", tmp_path / "membership")
-    monkeypatch.setattr(_machine, "_cpu_quotas", _machine._cpu_quotas.__wrapped__)
+    monkeypatch.setattr(machine, "_CGROUP", tmp_path)
+    monkeypatch.setattr(machine, "_MEMBERSHIP", tmp_path / "membership")
+    monkeypatch.setattr(machine, "_cpu_quotas", machine._cpu_quotas.__wrapped__)
     monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(64), raising=False)
     monkeypatch.setattr(os, "cpu_count", lambda: 64)
     monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
-    assert _machine.usable_cores() == cores
+    assert machine.usable_cores() == cores
 
 
 @pytest.mark.parametrize("name", CALLS)

@@ -9,10 +9,10 @@ from shapes import SHAPES
 
 import fuzzyext as fx
 from fuzzyext import _backend
-from fuzzyext._call import Call
 from fuzzyext._compiled.spanning import tree_of_distances, tree_of_points
 from fuzzyext._input.matrices import observations
-from fuzzyext._metrics import named_metric, prepare
+from fuzzyext._input.metrics import named_metric, prepare
+from fuzzyext._runtime.call import Call
 
 
 def as_points(metric, *arrays):

@@ -8,8 +8,8 @@ from scipy.cluster import hierarchy
 from scipy.spatial.distance import cdist, pdist, squareform
 
 import fuzzyext as fx
+from _fuzzyext.simd import dispatch
 from fuzzyext._compiled import trees as compiled
-from fuzzyext._core import dispatch
 
 CENTRED = ["centroid", "median", "ward"]
 METHODS = ["single", "complete", "average", "weighted", *CENTRED]

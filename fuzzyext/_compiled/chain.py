@@ -7,9 +7,9 @@ cycle, each pair merges when both of its arcs are present.
 
 import numpy as np
 
-from fuzzyext._core.links import LINK, Links, from_array
-from fuzzyext._points import Finish, Fold, Points
-from fuzzyext._types import Method
+from _fuzzyext.graph.links import LINK, Links, from_array
+from fuzzyext._model.points import Finish, Fold, Points
+from fuzzyext._model.types import Method
 
 _SIZES = range(256, 5_000_000)  # a longer sort could not be interrupted in time
 

@@ -1,6 +1,6 @@
-from fuzzyext._core.branches import branches, cores
-from fuzzyext._core.cuts import coarsen, joining_order, joining_sizes, labels, linkage_rows, places
-from fuzzyext._core.scatter import scatters
+from _fuzzyext.views.branches import branches, cores
+from _fuzzyext.views.cuts import coarsen, joining_order, joining_sizes, labels, linkage_rows, places
+from _fuzzyext.views.scatter import scatters
 
 __all__ = [
     "branches",

@@ -1,7 +1,7 @@
+from _fuzzyext.pairs.directions import directions
+from _fuzzyext.pairs.extremes import extremes
+from _fuzzyext.pairs.pairwise import condensed, pairwise
+from _fuzzyext.pairs.symmetry import is_symmetric
 from fuzzyext._compiled.nearest import nearest
-from fuzzyext._core.directions import directions
-from fuzzyext._core.extremes import extremes
-from fuzzyext._core.pairwise import condensed, pairwise
-from fuzzyext._core.symmetry import is_symmetric
 
 __all__ = ["condensed", "directions", "extremes", "is_symmetric", "nearest", "pairwise"]

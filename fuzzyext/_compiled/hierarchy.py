@@ -1,20 +1,20 @@
 """Hierarchies without a closure matrix: a forest, its band, then strong components by weight."""
 
-from fuzzyext._call import Call
+from _fuzzyext.fuzzy.seeds import seed_links
+from _fuzzyext.fuzzy.weights import Weights, by_row
+from _fuzzyext.graph.components import strongly_connect
+from _fuzzyext.graph.forest import Forest, merge_list
+from _fuzzyext.graph.links import Links, grouped, joined
+from _fuzzyext.index.farthest import farthest
+from _fuzzyext.index.index import Index
 from fuzzyext._compiled.chain import chain_links
 from fuzzyext._compiled.passes import RULES, as_divisors, sufficient_links
 from fuzzyext._compiled.sparse import arc_links
 from fuzzyext._compiled.tables import of_distances, of_function, of_relation
-from fuzzyext._core.components import strongly_connect
-from fuzzyext._core.farthest import farthest
-from fuzzyext._core.forest import Forest, merge_list
-from fuzzyext._core.index import Index
-from fuzzyext._core.links import Links, grouped, joined
-from fuzzyext._core.seeds import seed_links
-from fuzzyext._core.weights import Weights, by_row
-from fuzzyext._merges import Merges
-from fuzzyext._points import Points
-from fuzzyext._types import Floats, Indices, Method
+from fuzzyext._model.merges import Merges
+from fuzzyext._model.points import Points
+from fuzzyext._model.types import Floats, Indices, Method
+from fuzzyext._runtime.call import Call
 
 __all__ = ["of_arcs", "of_distances", "of_function", "of_points", "of_relation"]
 

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from fuzzyext._call import Call
-from fuzzyext._core.index import Index
-from fuzzyext._core.nearest import nearest_across
-from fuzzyext._points import Points
-from fuzzyext._types import Floats, Indices
+from _fuzzyext.index.index import Index
+from _fuzzyext.index.nearest import nearest_across
+from fuzzyext._model.points import Points
+from fuzzyext._model.types import Floats, Indices
+from fuzzyext._runtime.call import Call
 
 
 def nearest(queries: Points, references: Points, call: Call) -> tuple[Indices, Floats]:

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from fuzzyext._call import Call
-from fuzzyext._core.band import reduced
-from fuzzyext._core.band_search import search_band
-from fuzzyext._core.forest import Forest
-from fuzzyext._core.index import Index
-from fuzzyext._core.links import Links, Rule, joined
-from fuzzyext._core.weights import Weights
-from fuzzyext._types import Floats, Method
+from _fuzzyext.fuzzy.band_search import search_band
+from _fuzzyext.fuzzy.weights import Weights
+from _fuzzyext.graph.band import reduced
+from _fuzzyext.graph.forest import Forest
+from _fuzzyext.graph.links import Links, Rule, joined
+from _fuzzyext.index.index import Index
+from fuzzyext._model.types import Floats, Method
+from fuzzyext._runtime.call import Call
 
 RULES: dict[Method, Rule] = {
     "mutual": Rule.MUTUAL,

@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from fuzzyext._call import Call
-from fuzzyext._core import blocked_closure
-from fuzzyext._core.composition import compose
-from fuzzyext._core.conversion import convert
-from fuzzyext._core.directed_closure import close_rows
-from fuzzyext._core.symmetric_closure import close_symmetric
-from fuzzyext._core.symmetry import is_symmetric
-from fuzzyext._formulas import TNorm
-from fuzzyext._types import Reals
+from _fuzzyext.pairs.symmetry import is_symmetric
+from _fuzzyext.relation import blocked_closure
+from _fuzzyext.relation.composition import compose
+from _fuzzyext.relation.conversion import convert
+from _fuzzyext.relation.directed_closure import close_rows
+from _fuzzyext.relation.symmetric_closure import close_symmetric
+from fuzzyext._model.formulas import TNorm
+from fuzzyext._model.types import Reals
+from fuzzyext._runtime.call import Call
 
 __all__ = ["close", "close_blocked", "compose", "convert"]
 

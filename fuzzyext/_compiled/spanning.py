@@ -2,17 +2,17 @@
 
 import numpy as np
 
-from fuzzyext._call import Call
+from _fuzzyext.fuzzy.seeds import seed_links
+from _fuzzyext.fuzzy.weights import Weights, by_row
+from _fuzzyext.graph.forest import Forest
+from _fuzzyext.graph.links import Links, Rule, joined
+from _fuzzyext.index.index import Index
+from _fuzzyext.pairs.row_boruvka import spanning_links
 from fuzzyext._compiled.passes import sufficient_links
-from fuzzyext._core.forest import Forest
-from fuzzyext._core.index import Index
-from fuzzyext._core.links import Links, Rule, joined
-from fuzzyext._core.row_boruvka import spanning_links
-from fuzzyext._core.seeds import seed_links
-from fuzzyext._core.weights import Weights, by_row
-from fuzzyext._points import Points
-from fuzzyext._shapes import objects_in
-from fuzzyext._types import Floats, Indices
+from fuzzyext._model.points import Points
+from fuzzyext._model.shapes import objects_in
+from fuzzyext._model.types import Floats, Indices
+from fuzzyext._runtime.call import Call
 
 Edges = tuple[Indices, Indices, Floats]
 

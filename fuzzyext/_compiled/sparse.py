@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fuzzyext._core.links import LINK, Links, from_array, joined
-from fuzzyext._types import Floats, Indices
+from _fuzzyext.graph.links import LINK, Links, from_array, joined
+from fuzzyext._model.types import Floats, Indices
 
 _BLOCK = 1 << 20
 

@@ -4,20 +4,20 @@ from collections.abc import Callable
 
 import numpy as np
 
-from fuzzyext._call import Call
+from _fuzzyext.graph.components import strongly_connect
+from _fuzzyext.graph.forest import Forest, merge_list
+from _fuzzyext.graph.links import Links, from_array, joined
+from _fuzzyext.pairs.row_boruvka import spanning_links
+from _fuzzyext.pairs.symmetry import is_symmetric
+from _fuzzyext.pairs.table_band import band_of
+from _fuzzyext.pairs.table_maxima import row_maxima
+from _fuzzyext.pairs.table_tree import spanning_tree
+from _fuzzyext.pairs.tables import Computed, Condensed, Square, Table
 from fuzzyext._compiled.passes import RULES, as_divisors
-from fuzzyext._core.components import strongly_connect
-from fuzzyext._core.forest import Forest, merge_list
-from fuzzyext._core.links import Links, from_array, joined
-from fuzzyext._core.row_boruvka import spanning_links
-from fuzzyext._core.symmetry import is_symmetric
-from fuzzyext._core.table_band import band_of
-from fuzzyext._core.table_maxima import row_maxima
-from fuzzyext._core.table_tree import spanning_tree
-from fuzzyext._core.tables import Computed, Condensed, Square, Table
-from fuzzyext._merges import Merges
-from fuzzyext._shapes import fill_condensed, objects_in
-from fuzzyext._types import Floats, Indices, Method
+from fuzzyext._model.merges import Merges
+from fuzzyext._model.shapes import fill_condensed, objects_in
+from fuzzyext._model.types import Floats, Indices, Method
+from fuzzyext._runtime.call import Call
 
 _KEPT_DISTANCES = 2000  # up to this many objects, a user's function is called once for each pair
 

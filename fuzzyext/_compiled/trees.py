@@ -2,22 +2,29 @@
 
 import numpy as np
 
-from fuzzyext._call import Call
+from _fuzzyext.linkage import lance_williams
+from _fuzzyext.linkage.centre_index import by_index
+from _fuzzyext.linkage.centres import by_scan
+from _fuzzyext.linkage.cophenetic import cophenet, loss, node_sums
+from _fuzzyext.linkage.dendrogram import cut, join_edges
+from _fuzzyext.linkage.isotonic import isotonic_levels
+from _fuzzyext.linkage.mutual_pairs import merge_mutual_pairs
+from _fuzzyext.linkage.regraft import descend
+from _fuzzyext.pairs.extremes import extremes
+from _fuzzyext.pairs.pairwise import condensed
 from fuzzyext._compiled import spanning
-from fuzzyext._core import lance_williams
-from fuzzyext._core.centre_index import by_index
-from fuzzyext._core.centres import by_scan
-from fuzzyext._core.cophenetic import cophenet, loss, node_sums
-from fuzzyext._core.dendrogram import cut, join_edges
-from fuzzyext._core.extremes import extremes
-from fuzzyext._core.isotonic import isotonic_levels
-from fuzzyext._core.mutual_pairs import merge_mutual_pairs
-from fuzzyext._core.pairwise import condensed
-from fuzzyext._core.regraft import descend
-from fuzzyext._dendrogram import Join, Rule, ascending, class_matrix, squaring_unit, with_distances
-from fuzzyext._points import Points
-from fuzzyext._shapes import objects_in
-from fuzzyext._types import Floats
+from fuzzyext._model.dendrogram import (
+    Join,
+    Rule,
+    ascending,
+    class_matrix,
+    squaring_unit,
+    with_distances,
+)
+from fuzzyext._model.points import Points
+from fuzzyext._model.shapes import objects_in
+from fuzzyext._model.types import Floats
+from fuzzyext._runtime.call import Call
 
 __all__ = [
     "SEARCH_EFFORT",

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fuzzyext._types import Floats, Indices, Integers
+from fuzzyext._model.types import Floats, Indices, Integers
 
 
 def coarsen(parent: Indices, rank: Indices, levels: Floats) -> int:

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from fuzzyext._call import Call
 from fuzzyext._fallback.exponential import decay
-from fuzzyext._points import Finish, Fold, Points
-from fuzzyext._types import Floats, Indices, Reals
+from fuzzyext._model.points import Finish, Fold, Points
+from fuzzyext._model.types import Floats, Indices, Reals
+from fuzzyext._runtime.call import Call
 
 _WHOLE_POWER_LIMIT = 64
 

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from fuzzyext._types import Floats
+from fuzzyext._model.types import Floats
 
 _VANISHED = 746  # from here exp(-x) rounds to 0
 _LOG2_E = 1.4426950408889634

@@ -4,14 +4,14 @@ from collections.abc import Callable
 
 import numpy as np
 
-from fuzzyext._call import Call
 from fuzzyext._fallback.distance import pairwise
 from fuzzyext._fallback.relation import close_max_min
-from fuzzyext._machine import allocate
-from fuzzyext._merges import Merges
-from fuzzyext._points import Points
-from fuzzyext._shapes import objects_in, square_form
-from fuzzyext._types import Floats, Indices, Method
+from fuzzyext._model.merges import Merges
+from fuzzyext._model.points import Points
+from fuzzyext._model.shapes import objects_in, square_form
+from fuzzyext._model.types import Floats, Indices, Method
+from fuzzyext._runtime.call import Call
+from fuzzyext._runtime.machine import allocate
 
 
 def _matrix(n: int) -> Floats:

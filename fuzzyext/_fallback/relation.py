@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from fuzzyext._call import Call
 from fuzzyext._fallback.exponential import decay
-from fuzzyext._formulas import Conversion, TNorm
-from fuzzyext._types import Floats, Reals
+from fuzzyext._model.formulas import Conversion, TNorm
+from fuzzyext._model.types import Floats, Reals
+from fuzzyext._runtime.call import Call
 
 _BLOCK = 1 << 16  # entries at a time, so that a closure in place needs no second matrix
 

@@ -11,11 +11,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fuzzyext import _backend
-from fuzzyext._call import Call
 from fuzzyext._input import frames
-from fuzzyext._machine import allocate
-from fuzzyext._shapes import objects_in, pair_at
-from fuzzyext._types import Reals
+from fuzzyext._model.shapes import objects_in, pair_at
+from fuzzyext._model.types import Reals
+from fuzzyext._runtime.call import Call
+from fuzzyext._runtime.machine import allocate
 
 _BLOCK = 1 << 18  # entries at a time, so that Ctrl-C is seen and temporaries stay small
 _SERIAL = Call(1)

@@ -6,12 +6,12 @@ from typing import Any, NoReturn
 import numpy as np
 
 from fuzzyext import _backend
-from fuzzyext._call import Call
 from fuzzyext._input import frames
 from fuzzyext._input.arrays import Numbers, numbers, strips
-from fuzzyext._machine import allocate
-from fuzzyext._shapes import objects_in
-from fuzzyext._types import Floats, Reals
+from fuzzyext._model.shapes import objects_in
+from fuzzyext._model.types import Floats, Reals
+from fuzzyext._runtime.call import Call
+from fuzzyext._runtime.machine import allocate
 
 MOST_OBJECTS = 500_000_000  # objects, and the nodes of trees over them, have 32-bit numbers
 _EXACT_INTEGERS = 2.0**53

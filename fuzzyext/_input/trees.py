@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from fuzzyext._call import Call
-from fuzzyext._dendrogram import Targets, Tree
 from fuzzyext._input import frames, matrices
 from fuzzyext._input.arrays import Numbers, numbers
-from fuzzyext._shapes import condensed_form, objects_in, square_form
-from fuzzyext._types import Floats
+from fuzzyext._model.dendrogram import Targets, Tree
+from fuzzyext._model.shapes import condensed_form, objects_in, square_form
+from fuzzyext._model.types import Floats
+from fuzzyext._runtime.call import Call
 
 
 def _refuse_cell(matrix: Numbers, wrong: Any, first_column: int, cause: str) -> None:

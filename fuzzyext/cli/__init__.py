@@ -10,7 +10,7 @@ import sys
 import warnings
 from collections.abc import Sequence
 
-from fuzzyext._extras import needs_extra
+from fuzzyext._runtime.extras import needs_extra
 from fuzzyext.cli._arguments import parse
 from fuzzyext.cli._messages import in_command_terms, note
 

@@ -7,17 +7,17 @@ from typing import Any
 
 import numpy as np
 
-from fuzzyext._call import Call
 from fuzzyext._input.matrices import observations
-from fuzzyext._levels import check_decimals, read_levels
-from fuzzyext._merges import Merges
-from fuzzyext._nearest import attach_small
-from fuzzyext._scaling import scaled
-from fuzzyext._types import Floats, Integers
+from fuzzyext._input.scaling import scaled
+from fuzzyext._model.merges import Merges
+from fuzzyext._model.types import Floats, Integers
+from fuzzyext._runtime.call import Call
 from fuzzyext.cli._messages import note
 from fuzzyext.clustering import cluster, cluster_relation
 from fuzzyext.hierarchy import Hierarchy
 from fuzzyext.hierarchy._cuts import check_request
+from fuzzyext.hierarchy._levels import check_decimals, read_levels
+from fuzzyext.hierarchy._nearest import attach_small
 from fuzzyext.hierarchy._summary import level_text
 from fuzzyext.relation import similarity
 from fuzzyext.trees import cut_tree, linkage

@@ -4,8 +4,8 @@ from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from collections.abc import Sequence
 from typing import NoReturn, get_args
 
-from fuzzyext._metrics import METRICS
-from fuzzyext._types import Method, Scale
+from fuzzyext._input.metrics import METRICS
+from fuzzyext._model.types import Method, Scale
 from fuzzyext._version import __version__
 from fuzzyext.relation.measures import MEASURES
 from fuzzyext.trees.building import LinkageMethod

@@ -5,10 +5,10 @@ from argparse import Namespace
 import numpy as np
 import polars as pl
 
-from fuzzyext._call import Call
 from fuzzyext._input.matrices import distances
-from fuzzyext._machine import allocate
-from fuzzyext._shapes import objects_in, square_form
+from fuzzyext._model.shapes import objects_in, square_form
+from fuzzyext._runtime.call import Call
+from fuzzyext._runtime.machine import allocate
 from fuzzyext.cli._messages import note
 from fuzzyext.cli._table import Table, numbered
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from fuzzyext._types import Integers
+from fuzzyext._model.types import Integers
 from fuzzyext.cli._cells import Cells
 from fuzzyext.cli._messages import listed, note
 from fuzzyext.cli._numerals import is_amount, is_matrix_diagonal, is_missing

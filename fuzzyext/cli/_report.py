@@ -4,7 +4,7 @@ from io import BytesIO
 
 import polars as pl
 
-from fuzzyext._types import Integers
+from fuzzyext._model.types import Integers
 from fuzzyext.hierarchy import Hierarchy
 
 _FORMULA = r"^\s*[=+\-@]|^[\t\r]"

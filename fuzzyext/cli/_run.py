@@ -9,8 +9,8 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from fuzzyext._extras import needs_extra
-from fuzzyext._files import replacing
+from fuzzyext._runtime.extras import needs_extra
+from fuzzyext._runtime.files import replacing
 from fuzzyext.cli._analysis import Analysis
 from fuzzyext.cli._kinds import classify
 from fuzzyext.cli._messages import note

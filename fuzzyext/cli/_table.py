@@ -7,7 +7,7 @@ from typing import NamedTuple, NoReturn
 import numpy as np
 import polars as pl
 
-from fuzzyext._types import Floats
+from fuzzyext._model.types import Floats
 from fuzzyext.cli._cells import read_cells
 from fuzzyext.cli._columns import Column, assign_roles
 from fuzzyext.cli._layout import Sheet, find_sheet

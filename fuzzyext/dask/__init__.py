@@ -3,13 +3,13 @@
 from typing import Any
 
 from fuzzyext import _backend, clustering
-from fuzzyext._call import Call
-from fuzzyext._extras import needs_extra
+from fuzzyext._input.metrics import is_precomputed, named_metric
 from fuzzyext._input.options import choice
-from fuzzyext._levels import check_decimals, read_levels
-from fuzzyext._metrics import is_precomputed, named_metric
-from fuzzyext._types import Method, Progress, Scale
+from fuzzyext._model.types import Method, Scale
+from fuzzyext._runtime.call import Call, Progress
+from fuzzyext._runtime.extras import needs_extra
 from fuzzyext.hierarchy import Hierarchy
+from fuzzyext.hierarchy._levels import check_decimals, read_levels
 
 with needs_extra("dask"):
     from fuzzyext.dask._blocks import Blocks, Source

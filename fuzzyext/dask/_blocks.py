@@ -9,12 +9,12 @@ import dask.array as da
 import numpy as np
 from numpy.typing import NDArray
 
-from fuzzyext._call import Call
 from fuzzyext._input.matrices import check_count, observations, refuse_square_look_alike
-from fuzzyext._metrics import Metric, Units, as_points, safe_units
-from fuzzyext._points import Points
-from fuzzyext._scaling import ColumnMap, column_map
-from fuzzyext._types import Floats
+from fuzzyext._input.metrics import Metric, Units, as_points, safe_units
+from fuzzyext._input.scaling import ColumnMap, column_map
+from fuzzyext._model.points import Points
+from fuzzyext._model.types import Floats
+from fuzzyext._runtime.call import Call
 from fuzzyext.dask._scheduling import Scheduler
 
 _LEAST_BLOCKS = 4

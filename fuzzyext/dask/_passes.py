@@ -6,15 +6,15 @@ from typing import Any
 import dask
 import numpy as np
 
-from fuzzyext._call import Call
+from _fuzzyext.graph.components import strongly_connect
+from _fuzzyext.graph.forest import Forest, merge_list
+from _fuzzyext.graph.links import Links, Rule, joined
+from _fuzzyext.index.boxes import box_distances
 from fuzzyext._compiled.passes import RULES, as_divisors, tightened
 from fuzzyext._compiled.spanning import tree_of_distances
-from fuzzyext._core.boxes import box_distances
-from fuzzyext._core.components import strongly_connect
-from fuzzyext._core.forest import Forest, merge_list
-from fuzzyext._core.links import Links, Rule, joined
-from fuzzyext._merges import Merges
-from fuzzyext._types import Floats, Method
+from fuzzyext._model.merges import Merges
+from fuzzyext._model.types import Floats, Method
+from fuzzyext._runtime.call import Call
 from fuzzyext.dask import _tasks
 from fuzzyext.dask._blocks import Blocks
 from fuzzyext.dask._scheduling import Pair

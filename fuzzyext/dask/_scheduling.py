@@ -8,7 +8,7 @@ from typing import Any
 
 import dask
 
-from fuzzyext._call import Call
+from fuzzyext._runtime.call import Call
 
 Pair = tuple[int, int]
 

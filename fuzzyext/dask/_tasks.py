@@ -7,17 +7,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fuzzyext._call import Call
+from _fuzzyext.fuzzy.seeds import seed_links
+from _fuzzyext.fuzzy.weights import Weights, by_row
+from _fuzzyext.graph.band import reduced
+from _fuzzyext.graph.forest import Forest
+from _fuzzyext.graph.links import Links, Rule, from_array, joined
+from _fuzzyext.index.farthest import farthest
+from _fuzzyext.index.index import Index
 from fuzzyext._compiled.passes import sufficient_links
-from fuzzyext._core.band import reduced
-from fuzzyext._core.farthest import farthest
-from fuzzyext._core.forest import Forest
-from fuzzyext._core.index import Index
-from fuzzyext._core.links import Links, Rule, from_array, joined
-from fuzzyext._core.seeds import seed_links
-from fuzzyext._core.weights import Weights, by_row
-from fuzzyext._points import Points
-from fuzzyext._types import Floats, Indices
+from fuzzyext._model.points import Points
+from fuzzyext._model.types import Floats, Indices
+from fuzzyext._runtime.call import Call
 
 Maxima = dict[int, Floats]  # by a block's first row
 

@@ -7,7 +7,7 @@ counts here if it is large, or else far from the rest for its own spread. docs/g
 import numpy as np
 
 from fuzzyext import _backend
-from fuzzyext._types import Floats, Integers
+from fuzzyext._model.types import Floats, Integers
 from fuzzyext.hierarchy._joins import Joins
 
 _LAST_STEPS = 1000

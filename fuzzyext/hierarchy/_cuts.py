@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from fuzzyext._input.options import whole_number
-from fuzzyext._types import Integers
+from fuzzyext._model.types import Integers
 from fuzzyext.hierarchy._cores import core_labels
 from fuzzyext.hierarchy._joins import Joins
 

@@ -10,11 +10,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from fuzzyext import _backend
-from fuzzyext._files import FilePath, replacing
 from fuzzyext._input.options import choice, whole_number
-from fuzzyext._machine import allocate
-from fuzzyext._merges import Merges
-from fuzzyext._types import Floats, Indices, Integers
+from fuzzyext._model.merges import Merges
+from fuzzyext._model.types import Floats, Indices, Integers
+from fuzzyext._runtime.files import FilePath, replacing
+from fuzzyext._runtime.machine import allocate
 from fuzzyext.hierarchy._cuts import MinSize, find_cut, least_size
 from fuzzyext.hierarchy._joins import Joins
 from fuzzyext.hierarchy._labels import Labels, members

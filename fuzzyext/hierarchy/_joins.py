@@ -5,8 +5,8 @@ from functools import cached_property
 import numpy as np
 
 from fuzzyext import _backend
-from fuzzyext._merges import Merges
-from fuzzyext._types import Floats, Indices, Integers
+from fuzzyext._model.merges import Merges
+from fuzzyext._model.types import Floats, Indices, Integers
 
 
 class Joins:

@@ -8,8 +8,8 @@ from typing import Any, overload
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from fuzzyext._machine import allocate
-from fuzzyext._types import Integers
+from fuzzyext._model.types import Integers
+from fuzzyext._runtime.machine import allocate
 from fuzzyext.hierarchy._joins import Joins
 
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fuzzyext._types import Integers
+from fuzzyext._model.types import Integers
 from fuzzyext.hierarchy._joins import Joins
 
 

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fuzzyext._extras import needs_extra
-from fuzzyext._types import Floats, Integers
+from fuzzyext._model.types import Floats, Integers
+from fuzzyext._runtime.extras import needs_extra
 from fuzzyext.hierarchy._cuts import Cut
 from fuzzyext.hierarchy._joins import Joins
 from fuzzyext.hierarchy._outline import Branch, outline

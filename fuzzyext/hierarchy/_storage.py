@@ -11,8 +11,8 @@ from zipfile import ZIP_STORED, ZipFile
 import numpy as np
 from numpy.typing import NDArray
 
-from fuzzyext._files import FilePath
-from fuzzyext._merges import Merges
+from fuzzyext._model.merges import Merges
+from fuzzyext._runtime.files import FilePath
 
 VERSION = 1
 _VERSION_KEY = "fuzzyext_hierarchy"

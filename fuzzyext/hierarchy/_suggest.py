@@ -7,8 +7,8 @@ from numpy.typing import ArrayLike
 
 from fuzzyext import _backend
 from fuzzyext._input.matrices import observations
-from fuzzyext._metrics import safe_units
-from fuzzyext._types import Integers
+from fuzzyext._input.metrics import safe_units
+from fuzzyext._model.types import Integers
 from fuzzyext.hierarchy._joins import Joins
 
 _NOISE = 1e-15  # so that 0.3 - 0.2 and 0.2 - 0.1 are a tie, which the coarser level wins

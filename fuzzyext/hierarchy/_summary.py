@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fuzzyext._types import Integers
+from fuzzyext._model.types import Integers
 from fuzzyext.hierarchy._joins import Joins
 from fuzzyext.hierarchy._labels import members
 

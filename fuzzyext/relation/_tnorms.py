@@ -2,11 +2,11 @@
 
 from typing import Literal
 
-from fuzzyext._call import Call
-from fuzzyext._formulas import TNorm
 from fuzzyext._input.arrays import Numbers
 from fuzzyext._input.options import choice
-from fuzzyext._types import Reals
+from fuzzyext._model.formulas import TNorm
+from fuzzyext._model.types import Reals
+from fuzzyext._runtime.call import Call
 
 TNormName = Literal["min", "product", "lukasiewicz"]
 

@@ -6,13 +6,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fuzzyext import _backend
-from fuzzyext._call import Call
 from fuzzyext._input.arrays import Numbers, numbers, writable
 from fuzzyext._input.frames import is_reordering
 from fuzzyext._input.matrices import check_count, square
 from fuzzyext._input.options import choice
-from fuzzyext._machine import allocate
-from fuzzyext._types import Progress, Reals
+from fuzzyext._model.types import Reals
+from fuzzyext._runtime.call import Call, Progress
+from fuzzyext._runtime.machine import allocate
 from fuzzyext.relation._tnorms import TNormName, grades, named_tnorm
 
 Algorithm = Literal["auto", "blocked"]

@@ -10,12 +10,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fuzzyext import _backend
-from fuzzyext._call import Call
-from fuzzyext._formulas import TNorm
 from fuzzyext._input.matrices import asymmetric_pair, square
 from fuzzyext._input.options import choice
-from fuzzyext._machine import allocate
-from fuzzyext._types import Floats, Integers, Progress, Reals
+from fuzzyext._model.formulas import TNorm
+from fuzzyext._model.types import Floats, Integers, Reals
+from fuzzyext._runtime.call import Call, Progress
+from fuzzyext._runtime.machine import allocate
 from fuzzyext.relation._tnorms import TNormName, grades, named_tnorm
 
 Law = Literal["reflexive", "symmetric", "transitive"]

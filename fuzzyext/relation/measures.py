@@ -8,17 +8,17 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fuzzyext import _backend
-from fuzzyext._call import Call
-from fuzzyext._formulas import Conversion
 from fuzzyext._input import matrices
 from fuzzyext._input.arrays import Numbers
+from fuzzyext._input.metrics import directions, is_precomputed
 from fuzzyext._input.options import choice
-from fuzzyext._machine import allocate
-from fuzzyext._metrics import directions, is_precomputed
-from fuzzyext._points import Finish, Fold, Points
-from fuzzyext._scaling import scaled
-from fuzzyext._shapes import objects_in, square_form
-from fuzzyext._types import Floats, MetricFunction, Progress, Scale
+from fuzzyext._input.scaling import scaled
+from fuzzyext._model.formulas import Conversion
+from fuzzyext._model.points import Finish, Fold, Points
+from fuzzyext._model.shapes import objects_in, square_form
+from fuzzyext._model.types import Floats, MetricFunction, Scale
+from fuzzyext._runtime.call import Call, Progress
+from fuzzyext._runtime.machine import allocate
 from fuzzyext.distance import fill_distances
 
 Measure = Literal[

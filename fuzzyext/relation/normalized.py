@@ -4,13 +4,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fuzzyext import _backend
-from fuzzyext._call import Call
-from fuzzyext._formulas import Conversion
 from fuzzyext._input.arrays import writable
 from fuzzyext._input.matrices import distances
-from fuzzyext._machine import allocate
-from fuzzyext._shapes import objects_in, square_form
-from fuzzyext._types import Progress, Reals
+from fuzzyext._model.formulas import Conversion
+from fuzzyext._model.shapes import objects_in, square_form
+from fuzzyext._model.types import Reals
+from fuzzyext._runtime.call import Call, Progress
+from fuzzyext._runtime.machine import allocate
 
 _ADVICE = "cluster(D, metric='precomputed') needs no such matrix"
 

@@ -9,16 +9,16 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fuzzyext import _backend
-from fuzzyext._call import Call
-from fuzzyext._dendrogram import LARGEST_EXPONENT, Rule, class_matrix
 from fuzzyext._input import matrices
 from fuzzyext._input.arrays import Numbers
+from fuzzyext._input.metrics import is_precomputed, measurer, named_metric, prepare, restore_units
 from fuzzyext._input.options import choice
 from fuzzyext._input.trees import is_flat, symmetric_distances
-from fuzzyext._metrics import is_precomputed, measurer, named_metric, prepare, restore_units
-from fuzzyext._points import Finish, Points
-from fuzzyext._shapes import condensed_form, fill_condensed, objects_in
-from fuzzyext._types import Floats, Indices, MetricFunction, Progress
+from fuzzyext._model.dendrogram import LARGEST_EXPONENT, Rule, class_matrix
+from fuzzyext._model.points import Finish, Points
+from fuzzyext._model.shapes import condensed_form, fill_condensed, objects_in
+from fuzzyext._model.types import Floats, Indices, MetricFunction
+from fuzzyext._runtime.call import Call, Progress
 from fuzzyext.trees.measured import ClassDistance, MeasuredClasses
 
 LinkageMethod = Literal["single", "complete", "average", "weighted", "centroid", "median", "ward"]

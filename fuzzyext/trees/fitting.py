@@ -6,11 +6,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fuzzyext import _backend
-from fuzzyext._call import Call
-from fuzzyext._dendrogram import Targets, Tree, ascending
 from fuzzyext._input.options import whole_number
 from fuzzyext._input.trees import linkage_matrix, targets
-from fuzzyext._types import Floats, Progress
+from fuzzyext._model.dendrogram import Targets, Tree, ascending
+from fuzzyext._model.types import Floats
+from fuzzyext._runtime.call import Call, Progress
 from fuzzyext.trees.search import best_tree, with_best_levels
 
 _SAFE_EXPONENT = 200  # within it, a sum of weighted squares stays in range

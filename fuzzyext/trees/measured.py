@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 from fuzzyext._input.arrays import Numbers
-from fuzzyext._types import Floats
+from fuzzyext._model.types import Floats
 
 ClassDistance = Callable[[Floats, Floats], float]
 

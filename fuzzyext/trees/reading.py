@@ -9,11 +9,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fuzzyext import _backend
-from fuzzyext._call import Call
 from fuzzyext._input.options import whole_number
 from fuzzyext._input.trees import linkage_matrix, targets
-from fuzzyext._machine import allocate
-from fuzzyext._types import Floats, Integers, Progress
+from fuzzyext._model.types import Floats, Integers
+from fuzzyext._runtime.call import Call, Progress
+from fuzzyext._runtime.machine import allocate
 
 
 @overload

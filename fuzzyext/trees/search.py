@@ -5,11 +5,11 @@ import heapq
 import numpy as np
 
 from fuzzyext import _backend
-from fuzzyext._call import Call
-from fuzzyext._dendrogram import Rule, Targets, Tree
-from fuzzyext._machine import allocate
-from fuzzyext._shapes import objects_in, square_form
-from fuzzyext._types import Floats, Indices
+from fuzzyext._model.dendrogram import Rule, Targets, Tree
+from fuzzyext._model.shapes import objects_in, square_form
+from fuzzyext._model.types import Floats, Indices
+from fuzzyext._runtime.call import Call
+from fuzzyext._runtime.machine import allocate
 
 _BATCH = 4  # descents that run side by side; fixed, so that threads do not change the result
 _MOST_ROUNDS = 64

@@ -4,12 +4,12 @@ from collections.abc import Callable
 
 import numpy as np
 
-from fuzzyext._call import Call
-from fuzzyext._dendrogram import Join, Rule, class_matrix, squaring_unit, with_distances
 from fuzzyext._fallback.distance import condensed
-from fuzzyext._points import Points
-from fuzzyext._shapes import condensed_form, objects_in, square_form
-from fuzzyext._types import Floats, Integers
+from fuzzyext._model.dendrogram import Join, Rule, class_matrix, squaring_unit, with_distances
+from fuzzyext._model.points import Points
+from fuzzyext._model.shapes import condensed_form, objects_in, square_form
+from fuzzyext._model.types import Floats, Integers
+from fuzzyext._runtime.call import Call
 
 
 class _Classes:

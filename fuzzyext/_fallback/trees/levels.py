@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from fuzzyext._call import Call
-from fuzzyext._dendrogram import Targets, Tree
-from fuzzyext._shapes import condensed_form
-from fuzzyext._types import Floats, Indices, Integers
+from fuzzyext._model.dendrogram import Targets, Tree
+from fuzzyext._model.shapes import condensed_form
+from fuzzyext._model.types import Floats, Indices, Integers
+from fuzzyext._runtime.call import Call
 
 
 def members_of(children: Indices) -> list[list[int]]:

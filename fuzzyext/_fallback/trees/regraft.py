@@ -5,9 +5,9 @@ from math import inf
 
 import numpy as np
 
-from fuzzyext._call import Call
 from fuzzyext._fallback.trees.levels import isotonic_levels, members_of
-from fuzzyext._types import Floats, Indices
+from fuzzyext._model.types import Floats, Indices
+from fuzzyext._runtime.call import Call
 
 SEARCH_EFFORT = 16_000  # the restarts that this back end can afford, times n²
 _MARGIN = 1e-12  # relative; a smaller gain may be rounding

@@ -1,1 +1,0 @@
-"""The extension modules, built from src/. Buffers in, buffers out, nothing validated."""

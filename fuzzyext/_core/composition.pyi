@@ -1,6 +1,0 @@
-from fuzzyext._call import Call
-from fuzzyext._formulas import TNorm
-from fuzzyext._types import Reals
-
-def compose(left: Reals, right: Reals, tnorm: TNorm, out: Reals, call: Call) -> None: ...
-def tile_work(repeats: int) -> int: ...

@@ -1,3 +1,0 @@
-from fuzzyext._types import Floats, Indices
-
-def isotonic_levels(children: Indices, sums: Floats) -> Floats: ...

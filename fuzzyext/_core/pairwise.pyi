@@ -1,6 +1,0 @@
-from fuzzyext._call import Call
-from fuzzyext._points import Points
-from fuzzyext._types import Floats
-
-def pairwise(points: Points, others: Points, out: Floats, call: Call) -> None: ...
-def condensed(points: Points, out: Floats, call: Call) -> None: ...

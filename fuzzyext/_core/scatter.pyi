@@ -1,5 +1,0 @@
-from fuzzyext._types import Floats, Indices
-
-def scatters(
-    rows: Floats, parent: Indices, order: Indices, stops: Indices, min_size: int
-) -> Floats: ...

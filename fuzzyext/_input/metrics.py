@@ -1,0 +1,178 @@
+"""Metrics by name, and the preparation of rows for them."""
+
+import math
+from collections.abc import Callable
+from numbers import Real
+from typing import NamedTuple
+
+import numpy as np
+
+from fuzzyext import _backend
+from fuzzyext._input.arrays import Numbers
+from fuzzyext._input.options import choice
+from fuzzyext._model.points import Finish, Fold, Points
+from fuzzyext._model.types import Floats, Indices, MetricFunction
+from fuzzyext._runtime.call import Call
+
+# The fold, the finish, and the power to which a change of units enters the distance.
+_RECIPES = {
+    "euclidean": (Fold.SQUARES, Finish.ROOT, 1),
+    "sqeuclidean": (Fold.SQUARES, Finish.PLAIN, 2),
+    "cityblock": (Fold.ABSOLUTES, Finish.PLAIN, 1),
+    "chebyshev": (Fold.LARGEST, Finish.PLAIN, 1),
+    "minkowski": (Fold.MINKOWSKI, Finish.PLAIN, 1),
+    "cosine": (Fold.SQUARES, Finish.HALF, 0),  # of unit rows: 1 - cos = |u - v|² / 2
+    "correlation": (Fold.SQUARES, Finish.HALF, 0),
+    "hamming": (Fold.MISMATCHES, Finish.MEAN, 0),
+    "jaccard": (Fold.JACCARD, Finish.PLAIN, 0),
+}
+_ALIASES = {"l2": "euclidean", "l1": "cityblock", "manhattan": "cityblock"}
+_MINKOWSKI_CASES = {1: "cityblock", 2: "euclidean", math.inf: "chebyshev"}
+_LEAST_POWER = 0.1  # below it the root of a sum can overflow
+_TINY, _HUGE = 1e-100, 1e100  # between them, squares of differences are safe
+
+METRICS = tuple(_RECIPES)
+
+
+class Metric(NamedTuple):
+    name: str
+    power: float = 2.0
+
+    @property
+    def has_units(self) -> bool:
+        return _RECIPES[self.name][2] > 0
+
+
+_NAMED = {name: Metric(name) for name in _RECIPES}
+_NAMED |= {alias: Metric(name) for alias, name in _ALIASES.items()}
+
+
+def is_precomputed(metric: object) -> bool:
+    return isinstance(metric, str) and metric.lower() == "precomputed"
+
+
+def refuse_power(p: float | None, metric: object) -> None:
+    if p is not None:
+        raise ValueError(f"p applies to metric='minkowski' only; the metric is {metric!r}")
+
+
+def named_metric(metric: object, p: float | None = None) -> Metric:
+    """A built-in metric; None is Euclidean. `p` is Minkowski's power."""
+    name = "euclidean" if metric is None else choice("metric", metric, _NAMED)
+    if name != "minkowski":
+        refuse_power(p, name)
+        return _NAMED[name]
+    if p is None:
+        return Metric("euclidean")
+    if not isinstance(p, Real) or not p >= _LEAST_POWER:
+        raise ValueError(f"p must be a number of at least {_LEAST_POWER}; got {p!r}")
+    return Metric(_MINKOWSKI_CASES.get(p, name), float(p))
+
+
+class Units(NamedTuple):
+    """An exact change of units that keeps differences from overflow and underflow."""
+
+    exponent: int
+    varying: Floats  # 0 for a constant column, which adds nothing whatever its size; else 1
+
+    def __call__(self, rows: Floats) -> Floats:
+        return np.ldexp(rows * self.varying, -self.exponent)
+
+
+def safe_units(low: Floats, high: Floats) -> Units | None:
+    """The change of units that columns with these extremes need, if any."""
+    magnitudes = np.maximum(-low, high)
+    largest = float(np.where(low < high, magnitudes, 0).max())
+    if magnitudes.max() < _HUGE and (largest > _TINY or largest == 0):
+        return None
+    return Units(math.frexp(largest)[1], (low < high).astype(np.float64))
+
+
+def _units_for(tables: tuple[Numbers, ...], magnitude: float) -> Units | None:
+    first, last = tables[0].values, tables[-1].values
+    if magnitude < _HUGE:
+        for column in range(first.shape[1]):
+            if abs(first.item(0, column) - last.item(-1, column)) > 2 * _TINY:
+                return None  # the usual case, known without a pass over the columns
+    low = np.min([table.values.min(axis=0) for table in tables], axis=0)
+    return safe_units(low, np.max([table.values.max(axis=0) for table in tables], axis=0))
+
+
+def directions(table: Numbers, centred: bool, call: Call) -> Floats:
+    """Finite rows at unit length, after centring each if asked."""
+    rows, out = table.values, np.empty(table.values.shape)
+    if centred and max(map(abs, table.extremes(call))) > _HUGE:
+        rows = np.ldexp(rows, -np.frexp(np.abs(rows).max(axis=1, keepdims=True))[1])
+    _backend.active.distance.directions(rows, centred, out, call)
+    undefined = np.flatnonzero(np.isnan(out[:, 0]))
+    if undefined.size:
+        cause = "constant, so its correlation" if centred else "all zeros, so its cosine"
+        raise ValueError(
+            f"{table.row(int(undefined[0]))} of {table.name} is {cause} with others is undefined"
+        )
+    return out
+
+
+def as_points(table: Numbers, metric: Metric, units: Units | None, call: Call) -> Points:
+    fold, finish, degree = _RECIPES[metric.name]
+    rows = table.values
+    if finish == Finish.HALF:
+        rows = directions(table, metric.name == "correlation", call)
+    elif fold == Fold.JACCARD:
+        rows = (rows != 0).astype(np.float64)
+    elif units and degree:
+        return Points(units(rows), fold, finish, metric.power, units.exponent * degree)
+    return Points(rows, fold, finish, metric.power)
+
+
+def prepare(metric: Metric, call: Call, *tables: Numbers) -> list[Points]:
+    """Checks that the tables are finite, and readies them for distances within and between them."""
+    magnitude = 0.0
+    for table in tables:
+        low, high = table.extremes(call)
+        magnitude = max(magnitude, -low, high)
+    units = _units_for(tables, magnitude) if metric.has_units else None
+    return [as_points(table, metric, units, call) for table in tables]
+
+
+def restore_units(distances: Floats, points: Points) -> None:
+    """Turns distances between `points` into the caller's units, in place."""
+    if points.exponent:
+        with np.errstate(over="ignore", under="ignore"):
+            np.ldexp(distances, points.exponent, out=distances)
+        if distances.size and np.isinf(distances.max()):
+            raise ValueError("some distances overflow float64: rescale the data")
+
+
+def measurer(
+    function: MetricFunction, table: Numbers, others: Numbers | None = None
+) -> Callable[[int, Indices], Floats]:
+    """`measure(i, columns)`: the checked distances that a user's function gives from row i.
+
+    Within one table the function is given the earlier row first, as SciPy's `pdist` does.
+    """
+    table.extremes()
+    if others is not None:
+        others.extremes()
+    left, right = table.values.view(), (table if others is None else others).values.view()
+    left.flags.writeable = right.flags.writeable = False
+
+    def measure(i: int, columns: Indices) -> Floats:
+        row = left[i]
+        values = [
+            function(right[j], row) if others is None and j < i else function(row, right[j])
+            for j in columns.tolist()
+        ]
+        result = np.array(values, dtype=np.float64).ravel()
+        if len(result) != len(values):
+            raise TypeError(f"the metric must give one number for two rows; it gave {values[0]!r}")
+        wrong = ~(np.isfinite(result) & (result >= -table.noise))
+        if wrong.any():
+            at = wrong.argmax()
+            raise ValueError(
+                f"the metric gave {values[at]} for row {i} and row {columns[at]}: "
+                "a distance must be finite and not negative"
+            )
+        return np.maximum(result, 0)
+
+    return measure

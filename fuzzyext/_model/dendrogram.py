@@ -1,0 +1,99 @@
+"""Classification trees and what they are built from, as both back ends take them."""
+
+import math
+from collections.abc import Callable
+from enum import IntEnum
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from fuzzyext._model.types import Floats, Indices, Integers
+from fuzzyext._runtime.machine import allocate
+
+LARGEST_EXPONENT = 470  # of a number whose square stays finite when summed over all the data
+
+# Given two nodes that are merged, the distances from their union, the next node, to other nodes.
+Join = Callable[[int, int, list[int]], Floats]
+
+
+class Rule(IntEnum):
+    """The distance between two classes. _fuzzyext/linkage/updates.pxd has the same codes."""
+
+    SINGLE = 0
+    COMPLETE = 1
+    AVERAGE = 2
+    WEIGHTED = 3
+    CENTROID = 4
+    MEDIAN = 5
+    WARD = 6
+
+    @property
+    def uses_centres(self) -> bool:
+        return self >= Rule.CENTROID
+
+
+class Tree(NamedTuple):
+    """The leaves are the nodes 0 to n - 1. Row r joins two earlier nodes into node n + r."""
+
+    children: Indices
+    heights: Floats
+
+    @classmethod
+    def of(cls, matrix: Floats) -> Self:
+        """The tree of a valid linkage matrix."""
+        return cls(matrix[:, :2].astype(np.int32, order="C"), matrix[:, 2].copy())
+
+    @property
+    def n_leaves(self) -> int:
+        return len(self.children) + 1
+
+    def sizes(self) -> list[int]:
+        """The number of leaves under each node."""
+        sizes = [1] * self.n_leaves
+        for left, right in self.children.tolist():
+            sizes.append(sizes[left] + sizes[right])
+        return sizes
+
+    def parent_rows(self) -> Integers:
+        """The row of each row's parent. The last row has none."""
+        n = self.n_leaves
+        rows = np.empty(2 * n - 2, np.int64)
+        rows[self.children] = np.arange(n - 1)[:, None]
+        return rows[n:]
+
+
+class Targets(NamedTuple):
+    """The condensed distances that a tree should fit. Where a weight is 0, so is the distance."""
+
+    distances: Floats
+    weights: Floats | None  # None when all are 1
+
+
+def class_matrix(*shape: int) -> Floats:
+    """Room for distances between classes."""
+    advice = "from rows, compiled single, centroid, median and ward linkage need no matrix"
+    return allocate(shape, "the matrix of distances", advice)
+
+
+def ascending(matrix: Floats) -> Floats:
+    """A linkage matrix with no child above its parent, its rows put in order of height."""
+    n = len(matrix) + 1
+    order = np.argsort(matrix[:, 2], kind="stable")
+    number = np.arange(2 * n - 1)
+    number[n + order] = np.arange(n, 2 * n - 1)
+    matrix = matrix[order]
+    matrix[:, :2] = np.sort(number[matrix[:, :2].astype(np.intp)], axis=1)
+    return matrix
+
+
+def squaring_unit(largest: float) -> float:
+    """The power of two to multiply distances by before squaring them."""
+    return 2.0 ** min(LARGEST_EXPONENT - math.frexp(largest)[1], 1000)
+
+
+def with_distances(matrix: Floats, unit: float) -> Floats:
+    """Turns the heights of a linkage matrix back from squares in that unit, in place."""
+    if unit:
+        with np.errstate(over="ignore", under="ignore"):
+            matrix[:, 2] = np.sqrt(matrix[:, 2]) / unit
+    return matrix

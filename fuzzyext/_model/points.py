@@ -1,0 +1,39 @@
+"""Rows together with the recipe for their distances, as both back ends take them."""
+
+from enum import IntEnum
+from typing import NamedTuple
+
+from fuzzyext._model.types import Floats
+
+
+class Fold(IntEnum):
+    """What is gathered over the features, in order. simd/metric.pxd has the same codes."""
+
+    SQUARES = 0
+    ABSOLUTES = 1
+    LARGEST = 2
+    MISMATCHES = 3
+    MINKOWSKI = 4
+    JACCARD = 5
+    # These measure likeness, for `similarity`: only `pairwise` takes them.
+    PRODUCTS = 6  # Σ xy
+    MINIMA = 7  # Σ min(x, y)
+    GAUSSIANS = 8  # Σ exp(-¾ (x - y)²)
+    GEOMETRIC = 9  # Σ min(x, y)² / Σ xy, or 0 for 0 / 0
+
+
+class Finish(IntEnum):
+    """What turns the fold's value into the distance."""
+
+    PLAIN = 0
+    ROOT = 1
+    HALF = 2
+    MEAN = 3
+
+
+class Points(NamedTuple):
+    rows: Floats  # C-contiguous and finite; no fold of them overflows
+    fold: Fold
+    finish: Finish
+    power: float = 2.0
+    exponent: int = 0  # the caller's distances are those of `rows` times 2**exponent

@@ -1,0 +1,1 @@
+"""What a call runs on: threads, progress, memory, files and optional libraries."""

@@ -1,0 +1,13 @@
+from _fuzzyext.fuzzy.weights import Weights
+from _fuzzyext.graph.forest import Forest
+from _fuzzyext.graph.links import Links
+from _fuzzyext.index.index import Index
+
+def search_band(
+    index: Index,
+    weights: Weights,
+    forest: Forest,
+    searched: bytearray | None,
+    room: int,
+    serial: bool = False,
+) -> tuple[Links, bytearray | None]: ...

@@ -1,0 +1,72 @@
+"""What a forest says about each node of an index: a central point, and how late the others join."""
+
+cimport cython
+
+from _fuzzyext.simd.metric cimport HALF, MEAN
+from _fuzzyext.simd.search_kernels cimport CODE_PANEL
+
+cdef double SLACK = 1 + 1e-12  # covers the roundings between a weight and a raw distance
+
+cdef enum:
+    HUB_CANDIDATES = 4
+
+
+@cython.final
+cdef class Hubs(Job):
+    def __init__(self, Index index, Weights weights, Forest forest):
+        cdef Py_ssize_t k, node, count = index.tree.count
+        cdef Summary left, right
+        cdef double weight
+        self.arena, self.index, self.weights, self.forest = Arena(), index, weights, forest
+        self.unit = SLACK
+        if index.metric.finish == HALF:
+            self.unit *= 2
+        elif index.metric.finish == MEAN:
+            self.unit *= index.metric.features
+        self.summaries = <Summary*>self.arena.take(index.tree.node_count, sizeof(Summary))
+        self.scale = <double*>self.arena.take(count + CODE_PANEL, sizeof(double))
+        self.inward = <double*>self.arena.take(count + CODE_PANEL, sizeof(double))
+        for k in range(count, count + CODE_PANEL):
+            self.scale[k] = self.inward[k] = 0
+        index.builders.map(self, index.tasks())
+        for node in range(index.tree.node_count - 1, -1, -1):
+            if index.nodes[node].right:
+                left, right = self.summaries[node + 1], self.summaries[index.nodes[node].right]
+                weight = max(left.weight, right.weight, forest.height(left.whole, right.whole))
+                self.summaries[node] = self.summary(
+                    left.hub, weight, max(left.divisor, right.divisor)
+                )
+
+    cdef int run(self, Py_ssize_t task, int worker) except -1 nogil:
+        cdef Py_ssize_t number
+        cdef double weight, heaviest, largest
+        cdef Node node
+        cdef int i, hub
+        for number in range(self.index.first_leaf(task), self.index.first_leaf(task + 1)):
+            node = self.index.nodes[self.index.tree.leaves[number]]
+            hub, heaviest, largest = self.choose_hub(node), 0, 0
+            for i in range(node.start, node.stop):
+                weight = self.forest.height(self.weights.name(i), hub)
+                self.inward[i] = self.level(weight)
+                self.scale[i] = self.level(self.weights.divisors[i]) * self.unit
+                heaviest, largest = max(heaviest, weight), max(largest, self.weights.divisors[i])
+            self.summaries[self.index.tree.leaves[number]] = self.summary(hub, heaviest, largest)
+        return 0
+
+    cdef int choose_hub(self, Node node) noexcept nogil:
+        """Of a few points, the one that joins the others soonest."""
+        cdef int candidates[HUB_CANDIDATES]
+        cdef double totals[HUB_CANDIDATES]
+        cdef double height
+        cdef int a, b, best = 0, size = node.stop - node.start
+        for a in range(HUB_CANDIDATES):
+            candidates[a] = self.weights.name(node.start + a * size // HUB_CANDIDATES)
+            totals[a] = 0
+            for b in range(a):
+                height = self.forest.height(candidates[a], candidates[b])
+                totals[a] += height
+                totals[b] += height
+        for a in range(HUB_CANDIDATES):
+            if totals[a] < totals[best]:
+                best = a
+        return candidates[best]

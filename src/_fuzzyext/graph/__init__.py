@@ -1,0 +1,1 @@
+"""Links between objects, their forests, the band and strong components."""

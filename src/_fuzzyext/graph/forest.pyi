@@ -1,0 +1,15 @@
+from collections.abc import Sequence
+
+from _fuzzyext.graph.links import Links
+from fuzzyext._model.types import Floats, Indices
+from fuzzyext._runtime.call import Call
+
+class Forest:
+    links: Links
+    size: int
+    def __init__(self, links: Links, size: int, call: Call) -> None: ...
+    def level_of(self, points: Sequence[int]) -> float: ...
+
+def merge_list(
+    links: Links, size: int, top: float, call: Call
+) -> tuple[Indices, Indices, Floats]: ...

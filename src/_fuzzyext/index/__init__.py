@@ -1,0 +1,1 @@
+"""The kd-tree and the product filter, with the searches for far and near points."""

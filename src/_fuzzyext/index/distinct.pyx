@@ -1,0 +1,82 @@
+"""Equal rows, found by hashing. The searches then see each point once."""
+
+cimport cython
+from libc.stdint cimport uint32_t, uint64_t
+from libc.string cimport memcpy
+
+from _fuzzyext.runtime.memory cimport Arena
+from _fuzzyext.runtime.signals cimport heed_ctrl_c
+from _fuzzyext.runtime.threads cimport Job
+from _fuzzyext.simd.vector cimport prefetch
+
+cdef enum:
+    VALUES_PER_TASK = 1 << 16
+    AHEAD = 16
+
+
+cdef inline uint64_t mixed(uint64_t bits) noexcept nogil:
+    return (bits ^ bits >> 32) * 0x9E3779B97F4A7C15ULL
+
+
+@cython.final
+cdef class Hashing(Job):
+    cdef const double* rows
+    cdef uint32_t* hashes
+    cdef Py_ssize_t features, count, group
+
+    cdef int run(self, Py_ssize_t task, int worker) except -1 nogil:
+        cdef Py_ssize_t i, k
+        cdef uint64_t bits, total
+        cdef double value
+        for i in range(task * self.group, min((task + 1) * self.group, self.count)):
+            total = 0
+            for k in range(self.features):
+                value = self.rows[i * self.features + k] + 0.0  # -0 becomes 0
+                memcpy(&bits, &value, sizeof(double))
+                total += mixed(mixed(bits) + <uint64_t>k * 0xD6E8FEB86659FD93ULL)
+            self.hashes[i] = mixed(total) >> 32
+        return 0
+
+
+cdef inline bint equal(const double* a, const double* b, Py_ssize_t features) noexcept nogil:
+    cdef Py_ssize_t k
+    for k in range(features):
+        if a[k] != b[k]:
+            return False
+    return True
+
+
+cdef int find_twins(
+    const double* rows, Py_ssize_t features, int start, int stop, int* twin, Team team
+) except -1:
+    cdef Arena arena = Arena()
+    cdef Hashing job = Hashing()
+    cdef Py_ssize_t i, other, count = stop - start
+    rows += start * features
+    job.rows, job.features, job.count = rows, features, count
+    job.hashes = <uint32_t*>arena.zeros(count + AHEAD, sizeof(uint32_t))
+    job.group = 1 + VALUES_PER_TASK // features
+    team.map(job, (count + job.group - 1) // job.group)
+
+    # A slot holds a row's number plus 1 in its low bits, and some bits of its hash above them.
+    cdef uint32_t row_bits = 1
+    while row_bits < count:
+        row_bits = 2 * row_bits + 1
+    cdef uint64_t slot, size = 4 * count
+    cdef uint32_t* table = <uint32_t*>arena.zeros(size, sizeof(uint32_t))
+    cdef uint32_t tag
+    with nogil:
+        for i in range(count):
+            heed_ctrl_c(i)
+            prefetch(table + (job.hashes[i + AHEAD] * size >> 32))
+            slot, tag = job.hashes[i] * size >> 32, job.hashes[i] * (row_bits + 1)
+            while table[slot]:
+                other = <Py_ssize_t>(table[slot] & row_bits) - 1
+                if table[slot] & ~row_bits == tag:
+                    if equal(rows + i * features, rows + other * features, features):
+                        break
+                slot = slot + 1 if slot + 1 < size else 0
+            else:
+                table[slot], other = tag | <uint32_t>(i + 1), i
+            twin[start + i] = <int>(start + other)
+    return 0

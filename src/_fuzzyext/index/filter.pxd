@@ -1,0 +1,49 @@
+cimport cython
+from libc.stdint cimport int32_t
+
+from _fuzzyext.index.kdtree cimport KdTree
+from _fuzzyext.runtime.memory cimport Arena
+from _fuzzyext.runtime.threads cimport Team
+from _fuzzyext.simd.search_kernels cimport LARGEST_LEAF, Factors
+
+ctypedef enum Side:
+    LOWER = -1
+    UPPER = 1
+
+ctypedef struct CodedLeaf:
+    Py_ssize_t slot  # of its first point
+    Py_ssize_t anchor
+    double spread  # the mean squared distance to its centre
+    double radius  # the greatest distance to its anchor
+
+# A pair of leaves, readied for their product.
+ctypedef struct Bases:
+    double rows[LARGEST_LEAF]
+    double columns[LARGEST_LEAF]
+
+
+@cython.final
+cdef class Filter:
+    cdef Arena arena
+    cdef KdTree tree
+    cdef Py_ssize_t words
+    cdef double product_error, sum_error
+    cdef CodedLeaf* coded  # by node
+    cdef double* centres  # by leaf
+    cdef const double** anchors
+    cdef Py_ssize_t anchor_count
+    cdef double* to_anchors  # squared, by anchor and then by position; NULL if too many
+    cdef int32_t* codes
+    cdef double* unit  # by slot, as is the next
+    cdef double* square  # of the distance to the anchor
+
+    cdef int build(self, KdTree tree, Team team) except -1
+    cdef void choose_anchors(self) noexcept
+    cdef double prepare(self, int rows, int columns, Side side, Bases* bases) noexcept nogil
+    cdef double fill_bases(
+        self, int node, Py_ssize_t other_anchor, double apart, Side side, double* bases
+    ) noexcept nogil
+
+    cdef inline Factors factors(self, int leaf, const double* bases) noexcept nogil:
+        cdef Py_ssize_t slot = self.coded[leaf].slot
+        return Factors(self.codes + slot * self.words, self.unit + slot, bases)

@@ -1,0 +1,295 @@
+"""A kd-tree, built in parallel. Its shape depends on the rows alone.
+
+A range is split across its widest feature, judged from a sample: in a clear gap, so that clusters
+stay whole, or else at the mean, which unlike the median cuts long tails off early.
+"""
+
+cimport cython
+from libc.math cimport sqrt
+from libc.string cimport memcpy
+
+from _fuzzyext.runtime.threads cimport Job
+
+cdef enum:
+    SAMPLE = 32
+    LOPSIDED = 32
+    CROWDED = 6
+    SHORTEST = 8
+    BINS = 16
+    GAP_BINS = 4
+    LEAVES_PER_TASK = 64
+
+# A range to split, and where to write the position of its split, or 0 if it stays a leaf.
+ctypedef struct Range:
+    int start, stop
+    int* split
+
+
+@cython.final
+cdef class KdTree:
+    pass
+
+
+@cython.final
+cdef class Splitting(Job):
+    """Task k splits `ranges[k]`: once, into ranges 2k and 2k + 1 of `halves`, or down to leaves."""
+
+    cdef KdTree tree
+    cdef Team team
+    cdef int leaf_size
+    cdef int* spare
+    cdef int* splits  # entries 2s and 2s + 1: the splits of the two sides of the split at s
+    cdef Range* ranges
+    cdef Range* halves
+
+    cdef int run(self, Py_ssize_t task, int worker) except -1 nogil:
+        if self.halves:
+            self.halve(self.ranges[task], self.halves + 2 * task)
+            return 0
+        cdef Range pending[DEPTH]
+        cdef int depth = 1
+        pending[0] = self.ranges[task]
+        while depth:
+            depth -= 1
+            if pending[depth].stop - pending[depth].start > 4096:
+                self.team.check(worker)
+            depth += 2 * self.halve(pending[depth], pending + depth)
+        return 0
+
+    cdef bint halve(self, Range whole, Range* halves) noexcept nogil:
+        cdef int split = 0
+        if whole.stop - whole.start > self.leaf_size:
+            split = whole.start + self.split(whole.start, whole.stop - whole.start)
+        elif whole.stop - whole.start > SHORTEST and self.tree.features <= FEW_FEATURES:
+            split = self.purify(whole.start, whole.stop - whole.start)
+        self.record(whole, split, halves)
+        return split != 0
+
+    cdef void record(self, Range whole, int split, Range* halves) noexcept nogil:
+        whole.split[0] = split
+        if split:
+            halves[0] = Range(whole.start, split, self.splits + 2 * split)
+            halves[1] = Range(split, whole.stop, self.splits + 2 * split + 1)
+        else:
+            halves[0], halves[1] = Range(0, 0, NULL), Range(0, 0, NULL)
+
+    cdef int purify(self, int start, int count) noexcept nogil:
+        """Splits a leaf that holds two clusters or a long tail. Returns the split, or 0.
+
+        Its points would join each other late, and so be compared with far too many others.
+        """
+        cdef Py_ssize_t i, k, widest = 0
+        cdef double value, low, high, total, least = 0, width = 0, mean = 0
+        for k in range(self.tree.features):
+            low = high = total = self.tree.row(start)[k]
+            for i in range(start + 1, start + count):
+                value = self.tree.row(i)[k]
+                low, high, total = min(low, value), max(high, value), total + value
+            if high - low > width:
+                widest, least, width, mean = k, low, high - low, total / count
+        if not 1e-300 < width < 1e300:
+            return 0
+        cdef unsigned filled = 0
+        cdef double pivot = mean, per_bin = (BINS - 0.01) / width
+        for i in range(start, start + count):
+            filled |= 1 << <int>((self.tree.row(i)[widest] - least) * per_bin)
+        cdef int bins = 0, gap = 0
+        for k in range(BINS):
+            bins += filled >> k & 1
+            gap = <int>k if (filled | ~0u << BINS) >> k & (1 << GAP_BINS) - 1 == 0 else gap
+        # With only a few bins filled the feature may be discrete, and its gaps mean nothing.
+        if gap and bins > 3:
+            pivot = least + (gap + GAP_BINS / 2.0) / per_bin
+        elif min(mean - least, least + width - mean) > width / CROWDED:
+            return 0
+        cdef int left = self.partition(start, count, widest, pivot)
+        return start + left if 0 < left < count else 0
+
+    cdef int split(self, int start, int count) noexcept nogil:
+        """Reorders the range, and returns the size of its left part."""
+        cdef const double* sample[SAMPLE]
+        cdef Py_ssize_t s, k, widest = 0
+        cdef Py_ssize_t size = min(SAMPLE, max(count // 4, 2))
+        cdef double offset, total, squares, spread, widest_spread = -1, pivot = 0
+        for s in range(size):
+            sample[s] = self.tree.row(start + (2 * s + 1) * count // (2 * size))
+        for k in range(self.tree.features):
+            total = squares = 0
+            for s in range(1, size):
+                offset = sample[s][k] - sample[0][k]
+                total += offset
+                squares += offset * offset
+            spread = squares * size - total * total
+            if spread > widest_spread:
+                widest, widest_spread, pivot = k, spread, sample[0][k] + total / size
+        cdef double values[SAMPLE]
+        if count >= 4 * SAMPLE:
+            sort_sample(sample, size, widest, values)
+            pivot = gap_or(pivot, values, size, sqrt(widest_spread) / size)
+        cdef int left = self.partition(start, count, widest, pivot)
+        if min(left, count - left) <= count // LOPSIDED:
+            sort_sample(sample, size, widest, values)
+            s = size // 2
+            while s < size - 1 and values[s] == values[0]:
+                s += 1
+            left = self.partition(start, count, widest, values[s])
+        return left if min(left, count - left) > count // LOPSIDED else count // 2
+
+    cdef int partition(self, int start, int count, Py_ssize_t feature, double pivot) noexcept nogil:
+        """Stable, so that rows are read in memory order, and without a branch to mispredict."""
+        cdef int* order = self.tree.order + start
+        cdef int* spare = self.spare + start
+        cdef const double* column = self.tree.rows + feature
+        cdef Py_ssize_t i, left = 0, features = self.tree.features
+        cdef int row
+        for i in range(count):
+            row = order[i]
+            order[left] = spare[i - left] = row
+            left += column[row * features] < pivot
+        memcpy(order + left, spare, (count - left) * sizeof(int))
+        return <int>left
+
+
+cdef void sort_sample(
+    const double** sample, Py_ssize_t size, Py_ssize_t feature, double* out
+) noexcept nogil:
+    cdef Py_ssize_t s, t
+    cdef double value, lesser
+    for s in range(size):
+        value = sample[s][feature]
+        for t in range(s):
+            lesser = min(out[t], value)
+            value = max(out[t], value)
+            out[t] = lesser
+        out[s] = value
+
+
+cdef double gap_or(
+    double mean, const double* values, Py_ssize_t size, double deviation
+) noexcept nogil:
+    """The middle of a gap that is too wide for chance, if the sample has one."""
+    cdef Py_ssize_t s
+    cdef double score, best = 0.6 * deviation * size * size / 4, pivot = mean
+    for s in range(1, size):
+        score = (values[s] - values[s - 1]) * s * (size - s)
+        if score > best:
+            best, pivot = score, (values[s] + values[s - 1]) / 2
+    return pivot
+
+
+cdef int split_all(Splitting job, Arena arena, int border) except -1:
+    """Splits the top levels a level at a time, until there are enough subtrees to share out."""
+    cdef Py_ssize_t i, filled, tasks = 1, enough = 8 * (job.team.size - 1)
+    cdef Range* halves = <Range*>arena.take(2 * enough + 4, sizeof(Range))
+    job.ranges = <Range*>arena.take(2 * enough + 4, sizeof(Range))
+    job.ranges[0] = Range(0, <int>job.tree.count, job.splits)
+    if border:
+        job.record(job.ranges[0], border, job.ranges)
+        tasks = 2
+    job.halves = halves
+    while 0 < tasks < enough:
+        job.team.map(job, tasks)
+        filled, tasks = 2 * tasks, 0
+        for i in range(filled):
+            if halves[i].split:
+                job.ranges[tasks] = halves[i]
+                tasks += 1
+    job.halves = NULL
+    return job.team.map(job, tasks)
+
+
+cdef Py_ssize_t lay_out(KdTree tree, const int* splits) noexcept:
+    """Counts the nodes, and writes them in preorder if there is room for them."""
+    cdef Range pending[DEPTH]
+    cdef int* parents_right[DEPTH]
+    cdef Range current
+    cdef int split, depth = 1, node = 0
+    pending[0], parents_right[0] = Range(0, <int>tree.count, <int*>splits), NULL
+    tree.leaf_count = 0
+    while depth:
+        depth -= 1
+        current, split = pending[depth], pending[depth].split[0]
+        if tree.nodes:
+            tree.nodes[node] = Node(current.start, current.stop, 0)
+            if parents_right[depth]:
+                parents_right[depth][0] = node
+            if not split:
+                tree.leaves[tree.leaf_count] = node
+        if split:
+            pending[depth] = Range(split, current.stop, <int*>splits + 2 * split + 1)
+            pending[depth + 1] = Range(current.start, split, <int*>splits + 2 * split)
+            parents_right[depth] = &tree.nodes[node].right if tree.nodes else NULL
+            parents_right[depth + 1] = NULL
+            depth += 2
+        tree.leaf_count += not split
+        node += 1
+    return node
+
+
+cdef inline void widen(
+    double* box, const double* low, const double* high, Py_ssize_t features
+) noexcept nogil:
+    cdef Py_ssize_t k
+    for k in range(features):
+        box[k] = min(box[k], low[k])
+    for k in range(features):
+        box[features + k] = max(box[features + k], high[k])
+
+
+@cython.final
+cdef class Boxing(Job):
+    cdef KdTree tree
+    cdef Py_ssize_t group
+
+    cdef int run(self, Py_ssize_t task, int worker) except -1 nogil:
+        cdef Py_ssize_t leaf, i, k, features = self.tree.features
+        cdef double* box
+        cdef Node node
+        for leaf in range(task * self.group, min((task + 1) * self.group, self.tree.leaf_count)):
+            node = self.tree.nodes[self.tree.leaves[leaf]]
+            box = <double*>self.tree.box(self.tree.leaves[leaf])
+            for k in range(features):
+                box[k] = box[features + k] = self.tree.row(node.start)[k]
+            for i in range(node.start + 1, node.stop):
+                widen(box, self.tree.row(i), self.tree.row(i), features)
+        return 0
+
+
+cdef int fit_boxes(KdTree tree, Team team) except -1:
+    cdef Py_ssize_t node, features = tree.features
+    cdef const double* right
+    cdef Boxing job = Boxing()
+    tree.boxes = <double*>tree.arena.take(2 * tree.node_count * features, sizeof(double))
+    job.tree, job.group = tree, 1 + LEAVES_PER_TASK // features
+    team.map(job, (tree.leaf_count + job.group - 1) // job.group)
+    for node in range(tree.node_count - 1, -1, -1):
+        if tree.nodes[node].right:
+            right = tree.box(tree.nodes[node].right)
+            memcpy(<double*>tree.box(node), tree.box(node + 1), 2 * features * sizeof(double))
+            widen(<double*>tree.box(node), right, right + features, features)
+    return 0
+
+
+cdef KdTree build_tree(
+    const double* rows, Py_ssize_t features, const int* chosen, Py_ssize_t count,
+    int leaf_size, int border, Team team,
+):
+    cdef KdTree tree = KdTree()
+    cdef Arena scratch = Arena()
+    cdef Splitting job = Splitting()
+    cdef int i
+    tree.arena, tree.rows, tree.features, tree.count = Arena(), rows, features, count
+    tree.order = <int*>tree.arena.take(count, sizeof(int))
+    for i in range(count):
+        tree.order[i] = chosen[i] if chosen else i
+    job.tree, job.team, job.leaf_size = tree, team, leaf_size
+    job.spare = <int*>scratch.take(count, sizeof(int))
+    job.splits = <int*>scratch.take(2 * count, sizeof(int))
+    split_all(job, scratch, border)
+
+    tree.node_count = lay_out(tree, job.splits)
+    tree.leaves = <int*>tree.arena.take(tree.leaf_count, sizeof(int))
+    tree.nodes = <Node*>tree.arena.take(tree.node_count, sizeof(Node))
+    lay_out(tree, job.splits)
+    fit_boxes(tree, team)
+    return tree

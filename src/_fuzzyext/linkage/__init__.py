@@ -1,0 +1,1 @@
+"""Johnson's procedure, tree distances and tree fitting."""

@@ -1,0 +1,5 @@
+from fuzzyext._model.dendrogram import Rule
+from fuzzyext._model.types import Floats
+from fuzzyext._runtime.call import Call
+
+def by_scan(rows: Floats, rule: Rule, call: Call) -> Floats: ...

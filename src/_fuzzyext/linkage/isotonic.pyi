@@ -1,0 +1,3 @@
+from fuzzyext._model.types import Floats, Indices
+
+def isotonic_levels(children: Indices, sums: Floats) -> Floats: ...

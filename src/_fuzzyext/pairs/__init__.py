@@ -1,0 +1,1 @@
+"""Passes over all pairs: of rows, or in a stored table."""

@@ -1,0 +1,6 @@
+from fuzzyext._model.points import Points
+from fuzzyext._model.types import Floats
+from fuzzyext._runtime.call import Call
+
+def pairwise(points: Points, others: Points, out: Floats, call: Call) -> None: ...
+def condensed(points: Points, out: Floats, call: Call) -> None: ...

@@ -1,0 +1,131 @@
+"""All distances between two sets of rows, as a full or a condensed matrix."""
+
+from _fuzzyext.runtime.memory cimport Arena
+from _fuzzyext.runtime.threads cimport Job, Team
+from _fuzzyext.simd.dispatch cimport kernels
+from _fuzzyext.simd.distance_kernels cimport Rows
+from _fuzzyext.simd.fetch cimport fetch
+from _fuzzyext.simd.metric cimport (
+    GAUSSIANS, MINKOWSKI, PANEL, Metric, metric_of, pack, panels_for,
+)
+
+cdef enum:
+    STRIP = 128  # rows in a task
+    TILE = 16384  # distances computed at a time
+    ROWS_AHEAD = 4
+    MIRROR_FEATURES = 12  # with fewer, computing a distance again is cheaper than copying it
+
+ctypedef enum Layout:
+    FULL
+    MIRRORED
+    CONDENSED
+
+
+cdef class Packing(Job):
+    cdef const double[:, ::1] rows
+    cdef double* panels
+
+    cdef int run(self, Py_ssize_t task, int worker) except -1 nogil:
+        cdef Py_ssize_t start = task * STRIP, features = self.rows.shape[1]
+        cdef Py_ssize_t count = min(STRIP, self.rows.shape[0] - start)
+        pack(&self.rows[start, 0], NULL, count, features, self.panels + start * features)
+        return 0
+
+
+cdef class Pairwise(Job):
+    cdef Team team
+    cdef Metric metric
+    cdef Layout layout
+    cdef const double[:, ::1] rows
+    cdef const double* panels
+    cdef Py_ssize_t columns, height, width, stride
+    cdef double* tiles
+    cdef double* out
+
+    cdef int run(self, Py_ssize_t task, int worker) except -1 nogil:
+        cdef Py_ssize_t top = task * STRIP, bottom = min(top + STRIP, self.rows.shape[0])
+        cdef Py_ssize_t left, height, start = 0, stop = self.columns
+        if self.layout == MIRRORED:
+            stop = bottom  # mirror images land in earlier rows, whose pages exist by now
+        elif self.layout == CONDENSED:
+            start = top
+        while top < bottom:
+            height = min(self.height, bottom - top)
+            left = start
+            while left < stop:
+                self.team.check(worker)
+                self.fill(top, height, left, min(self.width, stop - left), worker)
+                left += self.width
+            top += height
+        return 0
+
+    cdef void fill(
+        self, Py_ssize_t top, Py_ssize_t height, Py_ssize_t left, Py_ssize_t width, int worker
+    ) noexcept nogil:
+        cdef const double* first[STRIP]
+        cdef double* tile = self.tiles + worker * self.height * self.stride
+        cdef double* raw
+        cdef double* target
+        cdef Py_ssize_t r, c, row, skip, n = self.columns
+        cdef bint mirror = self.layout == MIRRORED and left < top - top % STRIP
+        for r in range(height):
+            first[r] = &self.rows[top + r, 0]
+        kernels().distance.tile(
+            &self.metric, Rows(&first[0], height, 1), self.panels + left * self.metric.features,
+            panels_for(width), tile, self.stride,
+        )
+        for r in range(height):
+            row, raw = top + r, tile + r * self.stride
+            if self.layout == CONDENSED:
+                skip = max(row + 1 - left, 0)
+                if skip < width:
+                    target = self.out + row * (2 * n - row - 1) // 2 + (left + skip - row - 1)
+                    kernels().distance.finish(&self.metric, raw + skip, width - skip, target)
+            elif mirror:
+                fetch(self.out + (row + ROWS_AHEAD) * n + left, width * sizeof(double))
+                kernels().distance.finish(&self.metric, raw, width, raw)
+                for c in range(width):
+                    self.out[row * n + left + c] = raw[c]
+            else:
+                kernels().distance.finish(&self.metric, raw, width, self.out + row * n + left)
+        if mirror:
+            for c in range(width):
+                target = self.out + (left + c) * n + top
+                fetch(target + ROWS_AHEAD * n, height * sizeof(double))
+                for r in range(height):
+                    target[r] = tile[r * self.stride + c]
+
+
+cdef int run_pairwise(points, others, Layout layout, double* out, call) except -1:
+    cdef Arena arena = Arena()
+    cdef Packing packing = Packing()
+    cdef Pairwise job = Pairwise()
+    job.metric, job.rows, job.out = metric_of(points), points.rows, out
+    packing.rows = others.rows
+    job.columns = packing.rows.shape[0]
+    cdef Py_ssize_t features = job.metric.features
+    cdef Py_ssize_t cost = features * (64 if job.metric.fold in (MINKOWSKI, GAUSSIANS) else 1)
+    job.team = Team(call, (0.5 + cost / 30.0) * job.rows.shape[0] * job.columns)
+    if cost < MIRROR_FEATURES:
+        # Long, low tiles write the output in order.
+        job.layout = FULL if layout == MIRRORED else layout
+        job.height, job.width = PANEL, TILE // (4 * PANEL)
+    else:
+        job.layout = layout
+        job.height, job.width = STRIP if cost < 8192 else PANEL, TILE // STRIP
+    job.stride = job.width + PANEL  # not a power of two, so a column spreads over the cache
+    job.tiles = <double*>arena.take(job.team.size * job.height * job.stride, sizeof(double))
+    packing.panels = <double*>arena.take(panels_for(job.columns) * PANEL * features, sizeof(double))
+    job.panels = packing.panels
+    job.team.map(packing, (job.columns + STRIP - 1) // STRIP)
+    job.team.map(job, (job.rows.shape[0] + STRIP - 1) // STRIP, 1.0)
+    return 0
+
+
+def pairwise(points, others, double[:, ::1] out, call):
+    run_pairwise(points, others, MIRRORED if others is points else FULL, &out[0, 0], call)
+
+
+def condensed(points, double[::1] out, call):
+    if out.shape[0]:
+        run_pairwise(points, points, CONDENSED, &out[0], call)

@@ -1,0 +1,1 @@
+"""Composition and the closures of a dense relation."""

@@ -1,0 +1,6 @@
+from fuzzyext._model.formulas import TNorm
+from fuzzyext._model.types import Reals
+from fuzzyext._runtime.call import Call
+
+def compose(left: Reals, right: Reals, tnorm: TNorm, out: Reals, call: Call) -> None: ...
+def tile_work(repeats: int) -> int: ...

@@ -1,0 +1,1 @@
+"""Vector operations, metrics, and the tile kernels for each instruction set."""

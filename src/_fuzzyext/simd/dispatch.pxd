@@ -1,0 +1,4 @@
+from _fuzzyext.simd.kernels cimport Kernels
+
+
+cdef const Kernels* kernels() noexcept nogil

@@ -1,0 +1,18 @@
+# The one source of every instruction set's module.
+
+from _fuzzyext.simd.kernels cimport Kernels
+
+include "distance_kernels.pxi"
+include "search_kernels.pxi"
+include "filter_kernels.pxi"
+include "relation_kernels.pxi"
+include "linkage_kernels.pxi"
+
+
+def fill(size_t address):
+    cdef Kernels* table = <Kernels*>address
+    fill_distance_kernels(&table.distance)
+    fill_search_kernels(&table.search)
+    fill_filter_kernels(&table.search)
+    fill_relation_kernels(&table.relation)
+    fill_linkage_kernels(&table.linkage)

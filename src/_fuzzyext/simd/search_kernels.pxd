@@ -1,0 +1,74 @@
+from libc.stdint cimport int32_t
+
+from _fuzzyext.simd.metric cimport Metric
+
+cdef enum:
+    CODE_PANEL = 32  # the product filter pads a leaf to a multiple of this
+    CODE_LINE = 16  # points whose codes are stored side by side: a cache line for each word
+    LARGEST_LEAF = 192
+    NEIGHBOURS = 4
+
+# Raw distances, or bounds on them, from the chosen points of one leaf to all points of another.
+# Rows are padded to whole panels with their last value.
+ctypedef struct Tile:
+    double* values
+    Py_ssize_t rows, columns, stride
+    int* chosen  # each row's number within its leaf
+    int first_row, first_column  # the positions at which the two leaves start
+
+# One leaf's part in a product, whose value is base + base - unit * unit * (code · code).
+ctypedef struct Factors:
+    const int32_t* codes
+    const double* unit
+    const double* base
+
+# One leaf's part in a sieve. The arrays can be read for CODE_PANEL entries past the leaf's end.
+ctypedef struct Limits:
+    const double* scale
+    const double* outward
+    const double* inward
+
+# The pair (i, j) passes when its value is below the greater (the lesser, if `both`) of
+# scale[i] * max(outward[i], forth, inward[j]) and scale[j] * max(outward[j], back, inward[i]).
+ctypedef struct Sieve:
+    Limits rows, columns
+    double forth, back
+    bint both
+    double column_scale, column_level  # the greatest of the columns' scales and levels
+
+ctypedef struct SearchKernels:
+    # The raw distance from each point to the nearest, or the farthest, point of a box.
+    # `scratch` holds a panel and then a row of zeros.
+    void (*box_bounds)(
+        const Metric* metric, const double* panels, Py_ssize_t panel_count, const double* box,
+        bint far, double* scratch, double* out,
+    ) noexcept nogil
+    # Lists the points whose value is below (or above) the limit.
+    Py_ssize_t (*select)(
+        const double* values, Py_ssize_t count, double limit, bint above, int* out
+    ) noexcept nogil
+    # Lists the rows that could pass the sieve, given a lower bound for each.
+    Py_ssize_t (*sift_rows)(
+        const Sieve* sieve, const double* bounds, Py_ssize_t count, int* out
+    ) noexcept nogil
+    # Lists the pairs that pass, as row << 16 | column.
+    Py_ssize_t (*sift)(const Sieve* sieve, const Tile* tile, int* out) noexcept nogil
+    void (*row_maxima)(const Tile* tile, double* out) noexcept nogil
+    void (*column_maxima)(const Tile* tile, double* maxima) noexcept nogil
+    # Adds `amount` where a row's and a column's labels, which go by position, are equal.
+    void (*hide_alike)(const Tile* tile, const double* labels, double amount) noexcept nogil
+    # Keeps each column's NEIGHBOURS least values in nearest[k * tile.stride + column], ascending,
+    # with the row's position in place of their low 32 bits.
+    void (*keep_nearest)(const Tile* tile, double* nearest) noexcept nogil
+    # Fills the tile with the product times `sign`. With a sieve it lists the pairs that pass, as
+    # `sift` does, and need store no other values.
+    Py_ssize_t (*product)(
+        Factors rows, Factors columns, Py_ssize_t words, double sign, const Tile* tile,
+        const Sieve* sieve, int* out,
+    ) noexcept nogil
+    # In an order of its own, which is the same on every instruction set.
+    double (*rough_square)(const double* a, const double* b, Py_ssize_t features) noexcept nogil
+    # Rounds (row - anchor) * factor to 16-bit integers, two to a word, CODE_LINE words apart.
+    void (*encode)(
+        const double* row, const double* anchor, double factor, Py_ssize_t features, int32_t* out
+    ) noexcept nogil

@@ -1,0 +1,1 @@
+"""Cuts, orders and scores of a finished merge list."""

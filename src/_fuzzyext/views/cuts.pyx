@@ -1,0 +1,103 @@
+"""Views of a merge list: object i joins object parent[i] < i at levels 0 to rank[i]."""
+
+import numpy as np
+
+from libc.stdint cimport int32_t, int64_t
+
+from _fuzzyext.runtime.memory cimport Arena
+from _fuzzyext.runtime.signals cimport heed_ctrl_c
+
+
+def labels(const int32_t[::1] parent, const int32_t[::1] rank, int32_t level):
+    result = np.empty(parent.shape[0], np.int64)
+    cdef int64_t[::1] label = result
+    cdef int64_t classes = 0
+    cdef Py_ssize_t i
+    cdef bint first
+    with nogil:
+        for i in range(parent.shape[0]):
+            # Without a branch: near the middle levels it would be a coin toss.
+            first = rank[i] < level
+            label[i] = classes
+            label[i] = label[i if first else parent[i]]
+            classes += first
+    return result
+
+
+def coarsen(int32_t[::1] parent, int32_t[::1] rank, double[::1] levels):
+    cdef Arena arena = Arena()
+    cdef int32_t* new_rank = <int32_t*>arena.take(levels.shape[0], sizeof(int32_t))
+    cdef Py_ssize_t i, last = 0
+    with nogil:
+        for i in range(levels.shape[0]):
+            last += levels[i] != levels[last]
+            levels[last], new_rank[i] = levels[i], <int32_t>last
+        if last + 1 < levels.shape[0]:
+            for i in range(1, parent.shape[0]):
+                rank[i] = new_rank[rank[i]]
+            for i in range(1, parent.shape[0]):
+                if rank[parent[i]] == rank[i]:
+                    parent[i] = parent[parent[i]]
+    return last + 1
+
+
+def joining_order(const int32_t[::1] rank):
+    """A counting sort. There are at most n levels, so ranks are below n."""
+    cdef Py_ssize_t i, n = rank.shape[0]
+    result = np.empty(n - 1, np.int32)
+    cdef int32_t[::1] order = result, start = np.zeros(n, np.int32)
+    cdef int32_t count, taken = 0
+    with nogil:
+        for i in range(1, n):
+            start[rank[i]] += 1
+        for i in range(n - 1, -1, -1):
+            count, start[i] = start[i], taken
+            taken += count
+        for i in range(1, n):
+            order[start[rank[i]]] = i
+            start[rank[i]] += 1
+    return result
+
+
+def joining_sizes(const int32_t[::1] parent, const int32_t[::1] order):
+    cdef Py_ssize_t step, n = parent.shape[0]
+    result = np.empty((2, n - 1), np.int32)
+    cdef int32_t[:, ::1] sides = result
+    cdef int32_t[::1] size = np.ones(n, np.int32)
+    cdef int32_t child
+    with nogil:
+        for step in range(n - 1):
+            heed_ctrl_c(step)
+            child = order[step]
+            sides[0, step], sides[1, step] = size[parent[child]], size[child]
+            size[parent[child]] += size[child]
+    return result
+
+
+def places(const int32_t[::1] parent, const int32_t[::1] order, const int32_t[::1] host_sizes):
+    cdef Py_ssize_t step
+    result = np.zeros(parent.shape[0], np.int32)
+    cdef int32_t[::1] place = result
+    with nogil:
+        for step in range(order.shape[0] - 1, -1, -1):
+            place[order[step]] = place[parent[order[step]]] + host_sizes[step]
+    return result
+
+
+def linkage_rows(const int32_t[::1] parent, const int32_t[::1] order):
+    cdef Py_ssize_t step, n = parent.shape[0]
+    result = np.zeros((n - 1, 4))
+    cdef double[:, ::1] rows = result
+    cdef int32_t[::1] node = np.arange(n, dtype=np.int32), size = np.ones(n, np.int32)
+    cdef int32_t child, host
+    with nogil:
+        for step in range(n - 1):
+            heed_ctrl_c(step)
+            child = order[step]
+            host = parent[child]
+            size[host] += size[child]
+            rows[step, 0] = min(node[child], node[host])
+            rows[step, 1] = max(node[child], node[host])
+            rows[step, 3] = size[host]
+            node[host] = n + step
+    return result

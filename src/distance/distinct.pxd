@@ -1,7 +1,0 @@
-from fuzzyext._core.threads cimport Team
-
-
-# Sets twin[i] to the first row in [start, stop) that equals row i, for each i in that range.
-cdef int find_twins(
-    const double* rows, Py_ssize_t features, int start, int stop, int* twin, Team team
-) except -1

@@ -1,4 +1,0 @@
-from fuzzyext._core.kernels cimport Kernels
-
-
-cdef const Kernels* kernels() noexcept nogil
