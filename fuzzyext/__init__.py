@@ -1,6 +1,7 @@
 """Exact clustering by fuzzy equivalence, and classical classification trees."""
 
 from fuzzyext._backend import backend, show_config
+from fuzzyext._input.errors import InputError
 from fuzzyext._version import __version__
 from fuzzyext.clustering import cluster, cluster_relation
 from fuzzyext.distance import pairwise_distances
@@ -31,6 +32,7 @@ from fuzzyext.trees import (
 
 __all__ = [
     "Hierarchy",
+    "InputError",
     "LevelViolation",
     "Violation",
     "__version__",

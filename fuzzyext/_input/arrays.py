@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from fuzzyext import _backend
 from fuzzyext._input import frames
+from fuzzyext._input.errors import Argument, InputError, Part, Place
 from fuzzyext._model.shapes import objects_in, pair_at
 from fuzzyext._model.types import Reals
 from fuzzyext._runtime.call import Call
@@ -33,11 +34,11 @@ class Numbers(NamedTuple):
     column_names: list[Any] | None = None
     first_row: int = 0  # of a chunk within a larger array
 
-    def row(self, row: int) -> str:
+    def row(self, row: int) -> Place:
         label = (
             "" if self.row_names is None else f" ({self.row_names[row : row + 1].tolist()[0]!r})"
         )
-        return f"row {self.first_row + row}{label}"
+        return Place(f"row {self.first_row + row}{label}", self.first_row + row)
 
     def row_labels(self) -> Sequence[Any] | None:
         """What a frame calls its rows; None for an array."""
@@ -45,23 +46,29 @@ class Numbers(NamedTuple):
             return self.row_names.tolist()
         return None if self.column_names is None else range(len(self.values))
 
-    def cell(self, flat_index: int) -> str:
+    def cell(self, flat_index: int) -> Place | str:
         if self.values.ndim == 2:
             row, column = divmod(flat_index, self.values.shape[1])
             label = "" if self.column_names is None else f" ({self.column_names[column]!r})"
-            return f"{self.row(row)}, column {column}{label}"
+            return Place(f"{self.row(row)}, column {column}{label}", self.first_row + row, column)
         n = objects_in(self.values.ravel())
         if n * (n - 1) // 2 != self.values.size:
             return f"entry {flat_index}"
-        return "entry {} (row {}, column {})".format(flat_index, *pair_at(flat_index, n))
+        row, column = pair_at(flat_index, n)
+        return Place(f"entry {flat_index} (row {row}, column {column})", row, column)
+
+    def fault(self, value: object, flat_index: int, *cause: Part) -> InputError:
+        """The error for one cell."""
+        where = self.cell(flat_index)
+        return InputError(Argument(self.name), f" has {value!s} at ", where, ": ", *cause)
 
     def refuse(self, is_bad: Callable[[Reals], NDArray[np.bool_]], cause: str) -> NoReturn:
-        """Raises ValueError for the first cell that `is_bad`."""
+        """Raises InputError for the first cell that `is_bad`."""
         flat = self.values.reshape(-1)
         start = next(at for at in range(0, flat.size, _BLOCK) if is_bad(flat[at:][:_BLOCK]).any())
         index = start + int(is_bad(flat[start:][:_BLOCK]).argmax())
         value = "NaN (a missing value)" if np.isnan(flat[index]) else flat[index]
-        raise ValueError(f"{self.name} has {value} at {self.cell(index)}: {cause}")
+        raise self.fault(value, index, cause)
 
     def extremes(self, call: Call = _SERIAL, *, infinite: bool = False) -> tuple[float, float]:
         """The least and greatest value. Refuses NaN, and infinity unless it is allowed."""
@@ -89,9 +96,8 @@ def _from_objects(cells: Numbers) -> Reals:
             try:
                 values[index] = float(cell)
             except OverflowError:
-                raise ValueError(
-                    f"{cells.name} has a number too large for float64 at {cells.cell(index)}"
-                ) from None
+                fault = " has a number too large for float64 at "
+                raise InputError(Argument(cells.name), fault, cells.cell(index)) from None
         elif cell is None or type(cell).__name__ == "NAType":
             values[index] = np.nan
         else:
@@ -137,7 +143,7 @@ def _refuse_masked(data: Any, cells: Numbers) -> None:
     for at, part in enumerate(parts):
         if hasattr(part, "_mask") and np.ma.is_masked(part):
             where = cells.cell(at * part.size + int(np.ma.getmaskarray(part).argmax()))
-            raise ValueError(f"{cells.name} has a masked (missing) value at {where}")
+            raise InputError(Argument(cells.name), " has a masked (missing) value at ", where)
 
 
 def strips(matrix: NDArray[Any]) -> Iterator[slice]:

@@ -8,6 +8,7 @@ import numpy as np
 from fuzzyext import _backend
 from fuzzyext._input import frames
 from fuzzyext._input.arrays import Numbers, numbers, strips
+from fuzzyext._input.errors import Argument, InputError, OtherReading, Part, Place
 from fuzzyext._model.shapes import objects_in
 from fuzzyext._model.types import Floats, Reals
 from fuzzyext._runtime.call import Call
@@ -37,10 +38,11 @@ def _refuse_blurred_columns(table: Numbers, data: Any) -> None:
             pairs = enumerate(zip(given, rounded.tolist(), strict=True))
             row = next((row for row, (exact, near) in pairs if exact != near), None)
             if row is not None and min(given) != max(given):
-                raise ValueError(
-                    f"{table.name} has {given[row]!s} at "
-                    f"{table.cell(row * table.values.shape[1] + place)}: float64 cannot keep the "
-                    "small differences within that column; subtract its minimum first"
+                raise table.fault(
+                    given[row],
+                    row * table.values.shape[1] + place,
+                    "float64 cannot keep the small differences within that column; "
+                    "subtract its minimum first",
                 )
 
 
@@ -75,7 +77,7 @@ def square(data: Any, name: str, *, keep_float32: bool = False) -> Numbers:
 
 def _check_square(shape: tuple[int, ...], name: str) -> None:
     if len(shape) != 2 or shape[0] != shape[1]:
-        raise ValueError(f"{name} must be a square matrix; got shape {shape}")
+        raise InputError(Argument(name), f" must be a square matrix; got shape {shape}")
     check_count(shape[0], name)
 
 
@@ -116,15 +118,12 @@ def refuse_square_look_alike(table: Numbers, call: Call, for_distances: str) -> 
         )
 
 
-def _refuse_diagonal(matrix: Numbers, target: float, tolerance: float, advice: str) -> None:
+def _refuse_diagonal(matrix: Numbers, target: float, tolerance: float, *advice: Part) -> None:
     diagonal = matrix.values.diagonal()
     wrong = np.flatnonzero(np.abs(diagonal - target) > tolerance)
     if wrong.size:
         i = int(wrong[0])
-        raise ValueError(
-            f"{matrix.name} has {diagonal[i]} on its diagonal, at "
-            f"{matrix.cell(i * (len(diagonal) + 1))}: {advice}"
-        )
+        raise matrix.fault(f"{diagonal[i]} on its diagonal,", i * (len(diagonal) + 1), *advice)
 
 
 def asymmetric_pair(matrix: Reals, tolerance: float, call: Call) -> tuple[int, int] | None:
@@ -142,9 +141,11 @@ def require_symmetric(matrix: Numbers, tolerance: float, call: Call) -> None:
     values = matrix.values
     if pair := asymmetric_pair(values, tolerance, call):
         i, j = pair
-        raise ValueError(
-            f"{matrix.name} must be symmetric, but has {values[i, j]} at "
-            f"{matrix.cell(i * len(values) + j)} and {values[j, i]} opposite"
+        raise InputError(
+            Argument(matrix.name),
+            f" must be symmetric, but has {values[i, j]} at ",
+            matrix.cell(i * len(values) + j),
+            f" and {values[j, i]} opposite",
         )
 
 
@@ -190,9 +191,8 @@ def distances(data: Any, name: str, call: Call, *, symmetric: bool = False) -> N
     tolerance = _distance_noise(matrix, high)
     if values.ndim == 2:
         advice = "the distance from an object to itself must be 0"
-        if _near(values.diagonal(), 1, matrix.noise):
-            advice += ". This looks like a similarity matrix: call cluster_relation(R)"
-        _refuse_diagonal(matrix, 0, tolerance, advice)
+        hint = _AS_RELATION if _near(values.diagonal(), 1, matrix.noise) else ()
+        _refuse_diagonal(matrix, 0, tolerance, advice, *hint)
     _refuse_negative(matrix, low, tolerance)
     if values.ndim == 2 and symmetric:
         require_symmetric(matrix, tolerance, call)
@@ -201,7 +201,14 @@ def distances(data: Any, name: str, call: Call, *, symmetric: bool = False) -> N
     return matrix
 
 
-_AS_DISTANCES = ". If these are distances, call cluster(D, metric='precomputed')"
+_AS_DISTANCES = (
+    ". If these are distances, ",
+    OtherReading("call cluster(D, metric='precomputed')", "distances"),
+)
+_AS_RELATION = (
+    ". This looks like a similarity matrix: ",
+    OtherReading("call cluster_relation(R)", "relation"),
+)
 _ABOVE_ONE = "the values of a fuzzy relation are at most 1"
 _NOT_REFLEXIVE = "a relation must be reflexive, with 1 on its diagonal"
 
@@ -210,8 +217,8 @@ def relation(data: Any, name: str, call: Call) -> Numbers:
     """A dense reflexive relation. Values may exceed 1 by rounding noise."""
     matrix = square(data, name)
     _, high = matrix.extremes(call)
-    hint = _AS_DISTANCES if _near(matrix.values.diagonal(), 0, matrix.noise * abs(high)) else ""
-    _refuse_diagonal(matrix, 1, matrix.noise, _NOT_REFLEXIVE + hint)
+    hint = _AS_DISTANCES if _near(matrix.values.diagonal(), 0, matrix.noise * abs(high)) else ()
+    _refuse_diagonal(matrix, 1, matrix.noise, _NOT_REFLEXIVE, *hint)
     if high > 1 + matrix.noise:
         matrix.refuse(lambda v: v > 1 + matrix.noise, _ABOVE_ONE)
     return matrix
@@ -227,12 +234,13 @@ def sparse_relation(data: Any, name: str = "R") -> Any:
         matrix.sum_duplicates()  # its meaning of repeated entries
     matrix = matrix.astype(np.float64, copy=False)
 
-    def refuse(value: float, row: int, column: int, cause: str) -> NoReturn:
-        raise ValueError(f"{name} has {value} at row {row}, column {column}: {cause}")
+    def refuse(value: float, row: int, column: int, *cause: Part) -> NoReturn:
+        where = Place(f"row {row}, column {column}", int(row), int(column))
+        raise InputError(Argument(name), f" has {value} at ", where, ": ", *cause)
 
-    for wrong, cause in (
+    for wrong, *cause in (
         (~np.isfinite(matrix.data), "values must be finite, not NaN or infinity"),
-        (matrix.data > 1 + noise, _ABOVE_ONE + _AS_DISTANCES),
+        (matrix.data > 1 + noise, _ABOVE_ONE, *_AS_DISTANCES),
     ):
         if wrong.any():
             at = wrong.argmax()
@@ -240,7 +248,7 @@ def sparse_relation(data: Any, name: str = "R") -> Any:
                 matrix.data[at],
                 matrix.indptr.searchsorted(at, "right") - 1,
                 matrix.indices[at],
-                cause,
+                *cause,
             )
     diagonal = matrix.diagonal()
     for i in np.flatnonzero((diagonal != 0) & (diagonal < 1 - noise)).tolist():

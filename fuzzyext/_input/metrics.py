@@ -9,6 +9,7 @@ import numpy as np
 
 from fuzzyext import _backend
 from fuzzyext._input.arrays import Numbers
+from fuzzyext._input.errors import Argument, InputError
 from fuzzyext._input.options import choice
 from fuzzyext._model.points import Finish, Fold, Points
 from fuzzyext._model.types import Floats, Indices, MetricFunction
@@ -53,7 +54,8 @@ def is_precomputed(metric: object) -> bool:
 
 def refuse_power(p: float | None, metric: object) -> None:
     if p is not None:
-        raise ValueError(f"p applies to metric='minkowski' only; the metric is {metric!r}")
+        wanted = Argument("metric", "minkowski")
+        raise InputError(Argument("p"), " applies to ", wanted, f" only; the metric is {metric!r}")
 
 
 def named_metric(metric: object, p: float | None = None) -> Metric:
@@ -65,7 +67,7 @@ def named_metric(metric: object, p: float | None = None) -> Metric:
     if p is None:
         return Metric("euclidean")
     if not isinstance(p, Real) or not p >= _LEAST_POWER:
-        raise ValueError(f"p must be a number of at least {_LEAST_POWER}; got {p!r}")
+        raise InputError(Argument("p"), f" must be a number of at least {_LEAST_POWER}; got {p!r}")
     return Metric(_MINKOWSKI_CASES.get(p, name), float(p))
 
 
@@ -107,9 +109,8 @@ def directions(table: Numbers, centred: bool, call: Call) -> Floats:
     undefined = np.flatnonzero(np.isnan(out[:, 0]))
     if undefined.size:
         cause = "constant, so its correlation" if centred else "all zeros, so its cosine"
-        raise ValueError(
-            f"{table.row(int(undefined[0]))} of {table.name} is {cause} with others is undefined"
-        )
+        row = table.row(int(undefined[0]))
+        raise InputError(row, " of ", Argument(table.name), f" is {cause} with others is undefined")
     return out
 
 

@@ -4,6 +4,8 @@ from collections.abc import Collection
 from numbers import Integral
 from typing import TypeVar, cast
 
+from fuzzyext._input.errors import Argument, InputError
+
 Name = TypeVar("Name", bound=str)
 
 
@@ -13,7 +15,8 @@ def choice(name: str, value: object, choices: Collection[Name]) -> Name:
         spelled = value.lower()
         if spelled in choices:
             return cast("Name", spelled)
-    raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}; got {value!r}")
+    listed = ", ".join(map(repr, choices))
+    raise InputError(Argument(name), f" must be one of {listed}; got {value!r}")
 
 
 def whole_number(name: str, value: object, low: int, high: int | None = None) -> int:
@@ -22,4 +25,4 @@ def whole_number(name: str, value: object, low: int, high: int | None = None) ->
         if low <= number and (high is None or number <= high):
             return number
     bounds = f"of at least {low}" if high is None else f"from {low} to {high}"
-    raise ValueError(f"{name} must be a whole number {bounds}; got {value!r}")
+    raise InputError(Argument(name), f" must be a whole number {bounds}; got {value!r}")
