@@ -8,7 +8,7 @@ from _fuzzyext.graph.links import Links, grouped, joined
 from _fuzzyext.index.farthest import farthest
 from _fuzzyext.index.index import Index
 from fuzzyext._compiled.chain import chain_links
-from fuzzyext._compiled.passes import RULES, as_divisors, sufficient_links
+from fuzzyext._compiled.passes import PAIRINGS, as_divisors, sufficient_links
 from fuzzyext._compiled.sparse import arc_links
 from fuzzyext._compiled.tables import of_distances, of_function, of_relation
 from fuzzyext._model.merges import Merges
@@ -29,7 +29,7 @@ def of_points(points: Points, method: Method, call: Call) -> Merges:
 def _search(points: Points, method: Method, call: Call) -> Links:
     index = Index(points, call.stage(0.05))
     call.stage(0.3)
-    weights = Weights(index, RULES[method], as_divisors(farthest(index, method == "global")))
+    weights = Weights(index, PAIRINGS[method], as_divisors(farthest(index, method == "global")))
     call.stage(0.45)
     parts = sufficient_links(
         index, weights, Forest(seed_links(index, weights), len(index), call), call.stage(0.9)

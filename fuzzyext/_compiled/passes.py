@@ -6,16 +6,16 @@ from _fuzzyext.fuzzy.band_search import search_band
 from _fuzzyext.fuzzy.weights import Weights
 from _fuzzyext.graph.band import reduced
 from _fuzzyext.graph.forest import Forest
-from _fuzzyext.graph.links import Links, Rule, joined
+from _fuzzyext.graph.links import Links, Pairing, joined
 from _fuzzyext.index.index import Index
 from fuzzyext._model.types import Floats, Method
 from fuzzyext._runtime.call import Call
 
-RULES: dict[Method, Rule] = {
-    "mutual": Rule.MUTUAL,
-    "reciprocal": Rule.RECIPROCAL,
-    "unilateral": Rule.UNILATERAL,
-    "global": Rule.RECIPROCAL,  # with one divisor for all, both arcs weigh the same
+PAIRINGS: dict[Method, Pairing] = {
+    "mutual": Pairing.MUTUAL,
+    "reciprocal": Pairing.RECIPROCAL,
+    "unilateral": Pairing.UNILATERAL,
+    "global": Pairing.RECIPROCAL,  # with one divisor for all, both arcs weigh the same
 }
 
 
@@ -29,10 +29,10 @@ def as_divisors(maxima: Floats) -> Floats:
     return maxima if maxima[maxima.argmin()] > 0 else np.where(maxima > 0, maxima, 1.0)
 
 
-def tightened(parts: list[Links], size: int, rule: Rule, call: Call) -> tuple[Forest, Links]:
+def tightened(parts: list[Links], size: int, pairing: Pairing, call: Call) -> tuple[Forest, Links]:
     """The lightest forest of these links, and those that it does not make redundant."""
     forest = Forest(joined(parts), size, call)
-    if rule != Rule.MUTUAL:
+    if pairing != Pairing.MUTUAL:
         return forest, Links()
     return forest, reduced(parts, forest, sum(map(len, parts)) - len(forest.links))
 
@@ -49,7 +49,7 @@ def sufficient_links(
     found, searched = search_band(index, weights, forest, None, room, serial)
     parts = [forest.links, found]
     while searched is not None:
-        forest, kept = tightened(parts, forest.size, weights.rule, call)
+        forest, kept = tightened(parts, forest.size, weights.pairing, call)
         del parts, found
         found, searched = search_band(
             index, weights, forest, searched, max(room, len(kept)), serial

@@ -5,7 +5,7 @@ import numpy as np
 from _fuzzyext.fuzzy.seeds import seed_links
 from _fuzzyext.fuzzy.weights import Weights, by_row
 from _fuzzyext.graph.forest import Forest
-from _fuzzyext.graph.links import Links, Rule, joined
+from _fuzzyext.graph.links import Links, Pairing, joined
 from _fuzzyext.index.index import Index
 from _fuzzyext.pairs.row_boruvka import spanning_links
 from fuzzyext._compiled.passes import sufficient_links
@@ -24,7 +24,7 @@ def _edges(links: Links, n: int, call: Call) -> Edges:
 
 def tree_of_points(points: Points, call: Call) -> Edges:
     index = Index(points, call.stage(0.1))
-    weights = Weights(index, Rule.RECIPROCAL, np.ones(len(index)))
+    weights = Weights(index, Pairing.RECIPROCAL, np.ones(len(index)))
     seeds = Forest(seed_links(index, weights), len(index), call.stage(0.4))
     for serial in False, True:
         parts = sufficient_links(index, weights, seeds, call.stage(0.95), serial=serial)

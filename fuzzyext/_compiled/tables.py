@@ -13,7 +13,7 @@ from _fuzzyext.pairs.table_band import band_of
 from _fuzzyext.pairs.table_maxima import row_maxima
 from _fuzzyext.pairs.table_tree import spanning_tree
 from _fuzzyext.pairs.tables import Computed, Condensed, Square, Table
-from fuzzyext._compiled.passes import RULES, as_divisors
+from fuzzyext._compiled.passes import PAIRINGS, as_divisors
 from fuzzyext._model.merges import Merges
 from fuzzyext._model.shapes import fill_condensed, objects_in
 from fuzzyext._model.types import Floats, Indices, Method
@@ -42,7 +42,7 @@ def of_relation(relation: Floats, method: Method, call: Call) -> Merges:
     table = Square(relation, is_symmetric(relation, 0, call))
     divisors = np.full(table.size, -1.0)  # the stronger an arc, the lighter
     directed = method == "mutual" and not table.symmetric
-    links = spanning_tree(table, divisors, RULES[method], call.stage(0.5 if directed else 1))
+    links = spanning_tree(table, divisors, PAIRINGS[method], call.stage(0.5 if directed else 1))
     if directed:
         links = _mutual(table, divisors, links, call)
     return Merges(*merge_list(links, table.size, 0, call))
@@ -62,7 +62,7 @@ def _of_distances(table: Table, symmetric: Floats | None, method: Method, call: 
         )
         links = from_array(tree)
     else:
-        links = spanning_tree(table, divisors, RULES[method], call)
+        links = spanning_tree(table, divisors, PAIRINGS[method], call)
     if directed:
         links = _mutual(table, divisors, links, call)
     return Merges(*merge_list(links, table.size, 1, call))

@@ -8,9 +8,9 @@ import numpy as np
 
 from _fuzzyext.graph.components import strongly_connect
 from _fuzzyext.graph.forest import Forest, merge_list
-from _fuzzyext.graph.links import Links, Rule, joined
+from _fuzzyext.graph.links import Links, Pairing, joined
 from _fuzzyext.index.boxes import box_distances
-from fuzzyext._compiled.passes import RULES, as_divisors, tightened
+from fuzzyext._compiled.passes import PAIRINGS, as_divisors, tightened
 from fuzzyext._compiled.spanning import tree_of_distances
 from fuzzyext._model.merges import Merges
 from fuzzyext._model.types import Floats, Method
@@ -21,11 +21,11 @@ from fuzzyext.dask._scheduling import Pair
 
 
 def merges_of(blocks: Blocks, method: Method, call: Call) -> Merges:
-    rule = RULES[method]
+    pairing = PAIRINGS[method]
     divisors = as_divisors(_row_maxima(blocks, method == "global", call.stage(0.4)))
-    forest = _seed_forest(blocks, divisors, rule, call.stage(0.5))
-    links = _band(blocks, divisors, rule, forest, call.stage(0.95))
-    if rule == Rule.MUTUAL:
+    forest = _seed_forest(blocks, divisors, pairing, call.stage(0.5))
+    links = _band(blocks, divisors, pairing, forest, call.stage(0.95))
+    if pairing == Pairing.MUTUAL:
         links = strongly_connect(links, blocks.size, call)
     return Merges(*merge_list(links, blocks.size, 1, call))
 
@@ -79,7 +79,7 @@ def _row_maxima(blocks: Blocks, overall: bool, call: Call) -> Floats:
     return maxima
 
 
-def _seed_forest(blocks: Blocks, divisors: Floats, rule: Rule, call: Call) -> Forest:
+def _seed_forest(blocks: Blocks, divisors: Floats, pairing: Pairing, call: Call) -> Forest:
     """From the blocks whose boxes touch, and from enough other pairs to connect them all."""
     gaps = _bounds(blocks, False)
     tails, heads, _ = tree_of_distances(gaps, Call(1))
@@ -87,30 +87,30 @@ def _seed_forest(blocks: Blocks, divisors: Floats, rule: Rule, call: Call) -> Fo
     pairs |= {pair for pair in _all_pairs(blocks) if gaps[pair] == 0}
     forest = Forest(Links(), blocks.size, call)
     for wave, done in blocks.scheduler.waves(pairs):
-        tasks = _on_pairs(_tasks.seed_forest, blocks, divisors, wave, rule)
+        tasks = _on_pairs(_tasks.seed_forest, blocks, divisors, wave, pairing)
         results = blocks.scheduler.reduce(tasks, _tasks.merge_forests, blocks.size)
         forest = Forest(joined([forest.links, *results]), blocks.size, call)
         call.report(done)
     return forest
 
 
-def _band(blocks: Blocks, divisors: Floats, rule: Rule, forest: Forest, call: Call) -> Links:
+def _band(blocks: Blocks, divisors: Floats, pairing: Pairing, forest: Forest, call: Call) -> Links:
     """The forest, with every link that it does not make redundant."""
     gaps, kept = _bounds(blocks, False), Links()
     largest = [part.max() for part in _split(blocks, divisors)]
-    # From its level on, a block is within one class. A later forest can only lower that.
-    levels = [forest.level_of(rows) for rows in blocks.rows]
+    # From its height on, a block is within one class. A later forest can only lower that.
+    heights = [forest.height_of(rows) for rows in blocks.rows]
 
     def may_matter(i: int, j: int) -> bool:
-        between = forest.level_of((blocks.rows[i].start, blocks.rows[j].start))
-        return bool(gaps[i, j] / max(largest[i], largest[j]) < max(levels[i], levels[j], between))
+        between = forest.height_of((blocks.rows[i].start, blocks.rows[j].start))
+        return bool(gaps[i, j] / max(largest[i], largest[j]) < max(heights[i], heights[j], between))
 
     for wave, done in blocks.scheduler.waves(
         pair for pair in _all_pairs(blocks) if may_matter(*pair)
     ):
         shared = dask.delayed(forest, traverse=False)
-        tasks = _on_pairs(_tasks.band, blocks, divisors, wave, rule, shared)
+        tasks = _on_pairs(_tasks.band, blocks, divisors, wave, pairing, shared)
         results = blocks.scheduler.reduce(tasks, _tasks.merge_bands, shared)
-        forest, kept = tightened([forest.links, kept, *results], forest.size, rule, call)
+        forest, kept = tightened([forest.links, kept, *results], forest.size, pairing, call)
         call.report(done)
     return joined([forest.links, kept])

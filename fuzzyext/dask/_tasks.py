@@ -11,7 +11,7 @@ from _fuzzyext.fuzzy.seeds import seed_links
 from _fuzzyext.fuzzy.weights import Weights, by_row
 from _fuzzyext.graph.band import reduced
 from _fuzzyext.graph.forest import Forest
-from _fuzzyext.graph.links import Links, Rule, from_array, joined
+from _fuzzyext.graph.links import Links, Pairing, from_array, joined
 from _fuzzyext.index.farthest import farthest
 from _fuzzyext.index.index import Index
 from fuzzyext._compiled.passes import sufficient_links
@@ -44,9 +44,9 @@ def _row_numbers(blocks: list[Block]) -> Indices:
     )
 
 
-def _weights(index: Index, blocks: list[Block], rule: Rule, names: Indices | None) -> Weights:
+def _weights(index: Index, blocks: list[Block], pairing: Pairing, names: Indices | None) -> Weights:
     divisors = np.concatenate([block.divisors for block in blocks])
-    return Weights(index, rule, divisors[index.order], names)
+    return Weights(index, pairing, divisors[index.order], names)
 
 
 def row_maxima(blocks: list[Block], overall: bool) -> Maxima:
@@ -65,9 +65,11 @@ def merge_maxima(results: list[Maxima]) -> Maxima:
     return merged
 
 
-def seed_forest(blocks: list[Block], rule: Rule) -> Links:
+def seed_forest(blocks: list[Block], pairing: Pairing) -> Links:
     index, rows = _index(blocks), _row_numbers(blocks)
-    seeds = by_row(seed_links(index, _weights(index, blocks, rule, None)), index.order, index.twins)
+    seeds = by_row(
+        seed_links(index, _weights(index, blocks, pairing, None)), index.order, index.twins
+    )
     links = merge_forests([seeds], len(rows)).to_array()
     links["tail"], links["head"] = rows[links["tail"]], rows[links["head"]]
     return from_array(links)
@@ -77,9 +79,9 @@ def merge_forests(forests: list[Links], size: int) -> Links:
     return Forest(joined(forests), size, Call(1)).links
 
 
-def band(blocks: list[Block], rule: Rule, forest: Forest) -> Links:
+def band(blocks: list[Block], pairing: Pairing, forest: Forest) -> Links:
     index = _index(blocks)
-    weights = _weights(index, blocks, rule, _row_numbers(blocks)[index.order])
+    weights = _weights(index, blocks, pairing, _row_numbers(blocks)[index.order])
     parts = sufficient_links(index, weights, forest, Call(1))
     return merge_bands([part for part in parts if part is not forest.links], forest)
 

@@ -65,7 +65,7 @@ cdef class Searching(Job):
         cdef double level = max(a.level, b.level)
         cdef double forth = a.scale * max(level, passage.forth)
         cdef double back = b.scale * max(level, passage.back)
-        return min(forth, back) if self.weights.rule == RECIPROCAL else max(forth, back)
+        return min(forth, back) if self.weights.pairing == RECIPROCAL else max(forth, back)
 
     cdef inline bint rules_out(
         self, double bound, Summary a, Summary b, Passage passage
@@ -77,7 +77,7 @@ cdef class Searching(Job):
         cdef double level = max(a.level, b.level), distance = finished(&self.index.metric, bound)
         cdef bint forth = self.hubs.level(distance / a.divisor) >= max(level, passage.forth)
         cdef bint back = self.hubs.level(distance / b.divisor) >= max(level, passage.back)
-        return forth or back if self.weights.rule == RECIPROCAL else forth and back
+        return forth or back if self.weights.pairing == RECIPROCAL else forth and back
 
     cdef inline Passage passage(self, Band band, int a, int b) noexcept nogil:
         """With all that the band has found so far."""
@@ -143,7 +143,7 @@ cdef class Searching(Job):
         cdef Summary summary = self.hubs.summaries[columns]
         cdef Sieve sieve = Sieve(
             self.hubs.limits(rows), self.hubs.limits(columns), passage.forth, passage.back,
-            self.weights.rule == RECIPROCAL, summary.scale, summary.level,
+            self.weights.pairing == RECIPROCAL, summary.scale, summary.level,
         )
         cdef double limit = self.limit(self.hubs.summaries[rows], summary, passage)
         cdef Py_ssize_t found
@@ -223,7 +223,7 @@ def search_band(
     cdef Searching job = Searching()
     cdef Links links = Links()
     cdef int worker, workers = index.team.size
-    cdef list bands = [Band(forest, weights.rule == MUTUAL) for _ in range(workers)]
+    cdef list bands = [Band(forest, weights.pairing == MUTUAL) for _ in range(workers)]
     if searched is None:
         searched = bytearray(index.tree.leaf_count)
     index.team.done = 0

@@ -98,7 +98,7 @@ cdef class Seeding(Job):
         """
         cdef Py_ssize_t k, inner = 0, size = batch.stop - batch.start
         cdef double* factors = batch.factors
-        cdef bint lighter = self.weights.rule == UNILATERAL
+        cdef bint lighter = self.weights.pairing == UNILATERAL
         cdef double factor
         cdef uint64_t order
         cdef int i, j
@@ -216,7 +216,7 @@ cdef Links between_islands(Seeding job, is_root):
     cdef Index few = job.index.subset(roots, False)
     roots = roots[few.order]
     cdef Weights weights = Weights(
-        few, job.weights.rule, np.asarray(job.weights.divisors)[roots], roots
+        few, job.weights.pairing, np.asarray(job.weights.divisors)[roots], roots
     )
     cdef Links links = seed_links(few, weights)
     cdef Py_ssize_t k

@@ -1,13 +1,13 @@
 cimport cython
 
-from _fuzzyext.graph.links cimport Link, Rule, link_between
+from _fuzzyext.graph.links cimport Link, Pairing, link_between
 from _fuzzyext.simd.metric cimport Metric, finished
 
 
 @cython.final
 cdef class Weights:
     cdef Metric metric
-    cdef readonly Rule rule
+    cdef readonly Pairing pairing
     cdef const double[::1] divisors  # M, by position
     cdef const int[::1] names  # each position's number in links and forests
     cdef bint renames
@@ -19,7 +19,7 @@ cdef class Weights:
         """The link between two positions at this raw distance."""
         cdef double distance = finished(&self.metric, raw)
         return link_between(
-            self.rule, i, j, distance / self.divisors[i], distance / self.divisors[j]
+            self.pairing, i, j, distance / self.divisors[i], distance / self.divisors[j]
         )
 
     cdef inline Link named(self, Link link) noexcept nogil:

@@ -11,8 +11,8 @@ from _fuzzyext.runtime.signals cimport heed_ctrl_c
 cdef class Weights:
     """Both arrays go by position. Divisors are positive. Names default to the positions."""
 
-    def __init__(self, Index index, Rule rule, divisors, names=None):
-        self.metric, self.rule, self.divisors = index.metric, rule, divisors
+    def __init__(self, Index index, Pairing pairing, divisors, names=None):
+        self.metric, self.pairing, self.divisors = index.metric, pairing, divisors
         self.renames = names is not None
         if self.renames:
             self.names = names

@@ -62,13 +62,13 @@ cdef class Forest:
     def __sizeof__(self):
         return self.size * sizeof(Member) + self.links.__sizeof__()
 
-    def level_of(self, points):
+    def height_of(self, points):
         """The weight from which these points all share a class."""
         cdef int point, first = points[0]
-        cdef double level = 0
+        cdef double height = 0
         for point in points:
-            level = max(level, self.height(first, point))
-        return level
+            height = max(height, self.height(first, point))
+        return height
 
 
 def restored(Links links, bytes members):

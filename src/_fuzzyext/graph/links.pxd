@@ -11,19 +11,19 @@ ctypedef struct Link:
     int tail, head
 
 # How the two arcs between a pair of points count.
-cpdef enum Rule:
+cpdef enum Pairing:
     MUTUAL  # each on its own
     RECIPROCAL  # both from the heavier one's weight on
     UNILATERAL  # both from the lighter one's weight on
 
 
 cdef inline Link link_between(
-    Rule rule, int i, int j, double forth, double back
+    Pairing pairing, int i, int j, double forth, double back
 ) noexcept nogil:
     cdef double light = min(forth, back), heavy = max(forth, back)
     cdef bint reverse = back < forth
     return Link(
-        light if rule == UNILATERAL else heavy, heavy if rule == RECIPROCAL else light,
+        light if pairing == UNILATERAL else heavy, heavy if pairing == RECIPROCAL else light,
         j if reverse else i, i if reverse else j,
     )
 

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 LINK: np.dtype[np.void]
 
-class Rule(IntEnum):
+class Pairing(IntEnum):
     MUTUAL = 0
     RECIPROCAL = 1
     UNILATERAL = 2

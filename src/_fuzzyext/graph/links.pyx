@@ -58,7 +58,7 @@ cdef inline void insertion_sort(const Link* source, Link* target, Py_ssize_t cou
 
 
 cdef void sort_links(Link* links, Link* spare, Py_ssize_t count) noexcept nogil:
-    """Buckets by the leading bits of the keys' range, so each level uses up at least 4 of 64."""
+    """Buckets by the leading bits of the keys' range, so each depth uses up at least 4 of 64."""
     cdef unsigned ends[BUCKETS + 1]
     cdef Py_ssize_t i, bucket, start = 0, buckets = min(2 * count, BUCKETS)
     if count <= SHORT:
@@ -94,7 +94,7 @@ ctypedef enum Phase:
 
 @cython.final
 cdef class Sorting(Job):
-    """The first level of the sort, by chunks. Its range is a sample's; outliers go to the ends."""
+    """The first pass of the sort, by chunks. Its range is a sample's; outliers go to the ends."""
 
     cdef Phase phase
     cdef Link* links

@@ -4,7 +4,7 @@ cimport cython
 from libc.math cimport INFINITY
 from libc.string cimport memmove
 
-from _fuzzyext.graph.links cimport UNILATERAL, Link, Links, Rule
+from _fuzzyext.graph.links cimport UNILATERAL, Link, Links, Pairing
 from _fuzzyext.pairs.tables cimport Table, weigh
 from _fuzzyext.runtime.memory cimport Arena
 from _fuzzyext.runtime.threads cimport Team
@@ -17,7 +17,7 @@ cdef class Prim:
     """Its arrays go by the points that are outside the tree, in ascending order."""
 
     cdef Table table
-    cdef Rule rule
+    cdef Pairing pairing
     cdef const double[::1] divisors
     cdef Py_ssize_t left
     cdef int* points
@@ -34,7 +34,7 @@ cdef class Prim:
         cdef const double* forth = self.forth
         cdef const double* best = self.best
         cdef Py_ssize_t k, at, count = 0
-        cdef bint either = self.rule == UNILATERAL
+        cdef bint either = self.pairing == UNILATERAL
         cdef double weight
         self.table.fetch(row, self.points, self.left, False, self.values)
         weigh(self.values, self.left, self.divisors[row], self.forth)
@@ -65,7 +65,7 @@ cdef class Prim:
         return link
 
 
-def spanning_tree(Table table, divisors, Rule rule, call):
+def spanning_tree(Table table, divisors, Pairing pairing, call):
     """Two-way links. The arc from i to j weighs table[i, j] / divisors[i]."""
     cdef Arena arena = Arena()
     cdef Team team = Team(call, 0)
@@ -73,7 +73,7 @@ def spanning_tree(Table table, divisors, Rule rule, call):
     cdef Links links = Links()
     cdef Py_ssize_t k, n = table.size
     cdef int row = 0
-    prim.table, prim.rule, prim.divisors, prim.left = table, rule, divisors, n - 1
+    prim.table, prim.pairing, prim.divisors, prim.left = table, pairing, divisors, n - 1
     prim.points = <int*>arena.take(n, sizeof(int))
     prim.source = <int*>arena.take(n, sizeof(int))
     prim.places = <int*>arena.take(n, sizeof(int))

@@ -34,7 +34,7 @@ ctypedef struct Sieve:
     Limits rows, columns
     double forth, back
     bint both
-    double column_scale, column_level  # the greatest of the columns' scales and levels
+    double column_scale, column_height  # the greatest of the columns' scales and heights
 
 ctypedef struct SearchKernels:
     # The raw distance from each point to the nearest, or the farthest, point of a box.

@@ -132,8 +132,8 @@ cdef Py_ssize_t sift_rows(
     const Sieve* sieve, const double* bounds, Py_ssize_t count, int* out
 ) noexcept nogil:
     cdef LimitLanes loosest = limit_lanes(
-        vd_splat(sieve.column_scale), vd_splat(max(sieve.back, sieve.column_level)),
-        vd_splat(max(sieve.forth, sieve.column_level)),
+        vd_splat(sieve.column_scale), vd_splat(max(sieve.back, sieve.column_height)),
+        vd_splat(max(sieve.forth, sieve.column_height)),
     )
     cdef Py_ssize_t v, at, start = 0, found = 0
     cdef uint64_t bits
