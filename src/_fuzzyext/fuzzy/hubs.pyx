@@ -2,10 +2,9 @@
 
 cimport cython
 
+from _fuzzyext.simd.margins cimport weight_margin
 from _fuzzyext.simd.metric cimport HALF, MEAN
 from _fuzzyext.simd.search_kernels cimport CODE_PANEL
-
-cdef double SLACK = 1 + 1e-12  # covers the roundings between a weight and a raw distance
 
 cdef enum:
     HUB_CANDIDATES = 4
@@ -18,7 +17,7 @@ cdef class Hubs(Job):
         cdef Summary left, right
         cdef double weight
         self.arena, self.index, self.weights, self.forest = Arena(), index, weights, forest
-        self.unit = SLACK
+        self.unit = 1 + weight_margin()
         if index.metric.finish == HALF:
             self.unit *= 2
         elif index.metric.finish == MEAN:

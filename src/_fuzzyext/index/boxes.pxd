@@ -4,12 +4,13 @@
 
 from _fuzzyext.simd.dispatch cimport kernels
 from _fuzzyext.simd.distance_kernels cimport Rows
+from _fuzzyext.simd.margins cimport minkowski_margin
 from _fuzzyext.simd.metric cimport JACCARD, MINKOWSKI, PANEL, SQUARES, Metric
 
 
 cdef inline double safe_bound(const Metric* metric, double raw, bint far) noexcept nogil:
     if metric.fold == MINKOWSKI:  # its powers and divisions are monotone only up to rounding
-        return raw * (1 + 1e-9 if far else 1 - 1e-9)
+        return raw * (1 + minkowski_margin() if far else 1 - minkowski_margin())
     return raw
 
 

@@ -3,8 +3,7 @@
 import numpy as np
 
 cimport cython
-from libc.float cimport DBL_EPSILON
-from libc.math cimport INFINITY, fabs
+from libc.math cimport INFINITY
 from libc.string cimport memcpy
 
 from _fuzzyext.index.boxes cimport box_bound
@@ -13,6 +12,7 @@ from _fuzzyext.index.radii cimport Radii, radii_of, take_roots
 from _fuzzyext.index.records cimport Records, RecordSearch
 from _fuzzyext.index.tiles cimport bound_from_afar, bound_points, choose_all, measure, pair_at
 from _fuzzyext.simd.dispatch cimport kernels
+from _fuzzyext.simd.margins cimport mirror_margin, radius_margin
 from _fuzzyext.simd.metric cimport SQUARES
 from _fuzzyext.simd.search_kernels cimport LARGEST_LEAF
 
@@ -108,7 +108,7 @@ cdef class TreeSearch(RecordSearch):
         cdef double twice, margin
         for k in range(features):
             twice = 2 * self.radii.centre[k]
-            margin = 2 * DBL_EPSILON * (fabs(twice) + fabs(box[k]) + fabs(box[features + k]))
+            margin = mirror_margin(twice, box[k], box[features + k])
             out[k] = twice - box[features + k] - margin
             out[features + k] = twice - box[k] + margin
 
@@ -194,7 +194,7 @@ cdef int search_pruning(TreeSearch job, records) except -1:
     cdef Index index = job.index
     if index.metric.fold == SQUARES and index.selects and index.tree.count >= 512:
         job.radii = radii_of(index, None)
-        job.slack = 1 + 8 * (index.metric.features + 4) * DBL_EPSILON
+        job.slack = 1 + radius_margin(index.metric.features)
         if index.metric.features > 3 and index.tree.count > 4096 and job.step and not index.border:
             return search_shells(job, records)
     return search_tree(job, index, 1.0)

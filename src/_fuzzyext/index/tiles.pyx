@@ -1,6 +1,5 @@
 """Comparing two leaves of an index: choose the rows that matter, bound or measure, then sift."""
 
-from libc.float cimport DBL_EPSILON
 from libc.math cimport INFINITY, sqrt
 
 from _fuzzyext.index.boxes cimport box_bound, safe_bound
@@ -8,6 +7,7 @@ from _fuzzyext.index.filter cimport LOWER
 from _fuzzyext.index.kdtree cimport Node
 from _fuzzyext.simd.dispatch cimport kernels
 from _fuzzyext.simd.distance_kernels cimport Rows
+from _fuzzyext.simd.margins cimport expansion_margin
 from _fuzzyext.simd.metric cimport MINKOWSKI, PANEL, SQUARES, pack, panels_for
 from _fuzzyext.simd.search_kernels cimport Tile
 
@@ -65,7 +65,7 @@ cdef bint bound_from_afar(
     bound_points(other, desk, columns, centre_a, False, desk.bounds)
     for k in range(other.size(columns)):
         extreme = max(extreme, sign * desk.bounds[k])
-    extreme += last_term + 16 * (features + 4) * DBL_EPSILON * (apart + sizes)
+    extreme += last_term + expansion_margin(features, apart, sizes)
     bound_points(index, desk, rows, centre_b, False, desk.bounds)
     for k in range(index.size(rows)):
         desk.bounds[k] += sign * extreme - apart

@@ -1,0 +1,62 @@
+# The margins that keep a computed bound on the safe side of a computed distance.
+#
+# Results are defined by computed distances, so a search may skip a pair only if the *computed*
+# distance would not have mattered. Each operation is off by at most u = 2⁻⁵³ of its result, and
+# DBL_EPSILON is 2u. A sum of m squared differences is then off by at most (m + 2)u of itself: 2u
+# from each difference, u from its square, and (m - 1)u from the additions. Terms in u² are left
+# out below, since every margin is at least twice what its derivation needs.
+#
+# Bounds between boxes need no margin, except under Minkowski's metric: see index/boxes.pxd.
+
+from libc.float cimport DBL_EPSILON
+from libc.math cimport fabs
+
+
+cdef inline double minkowski_margin() noexcept nogil:
+    """Relative, on a bound between boxes.
+
+    Differences are divided by the largest before they are raised to the power p, so larger
+    differences need not give a larger computed distance. Each term is off by about 3pu and their
+    sum by (3p + m)u, which the root divides by p ≥ 1. With the root's own error and the last
+    product, a distance and its bound are each off by less than (m + 8)u: far below this up to a
+    million features.
+    """
+    return 1e-9
+
+
+cdef inline double weight_margin() noexcept nogil:
+    """Relative, on the raw distance below which an arc may be lighter than a weight w.
+
+    If the computed d / M is below w, so is the real quotient, since rounding keeps order. Under a
+    root, the raw distance is then below (wM)² (1 + 2u), and the limit w² M² takes five roundings
+    with this margin's own: 7u in all. The other finishes need less.
+    """
+    return 8 * DBL_EPSILON
+
+
+cdef inline double radius_margin(Py_ssize_t features) noexcept nogil:
+    """Relative, on a bound from the radii a and b of two points: a + b, or 2 (a² + b²) - gap.
+
+    The squared radii are off by (m + 4)u after their roots. The squared gap and the squared
+    distance are off by (m + 2)u, and neither exceeds 2 (a² + b²). With four more roundings that
+    is (3m + 12)u of that term.
+    """
+    return 8 * (features + 4) * DBL_EPSILON
+
+
+cdef inline double mirror_margin(double twice_centre, double low, double high) noexcept nogil:
+    """Absolute, on either end of the range from low to high when it is reflected in a centre.
+
+    The reflection and the step by this margin each round by u of at most these terms' sum.
+    """
+    return 2 * DBL_EPSILON * (fabs(twice_centre) + fabs(low) + fabs(high))
+
+
+cdef inline double expansion_margin(Py_ssize_t features, double apart, double sizes) noexcept nogil:
+    """Absolute, on |x - B|² + |y - A|² - |A - B|² ± 2 |x - A| |y - B|, a bound on |x - y|².
+
+    A and B are the centres of the boxes of x and y, `apart` is |A - B|², and `sizes` the sum of
+    the boxes' squared diagonals. The four terms and |x - y|² add up to less than 7 (apart + sizes),
+    and each is off by at most (m + 8)u, with its share of the additions.
+    """
+    return 16 * (features + 4) * DBL_EPSILON * (apart + sizes)
