@@ -292,7 +292,7 @@ def test_in_place_on_a_mapped_file(backend, rng, tmp_path):
 @pytest.mark.parametrize("kind", ["random", "symmetric", "acyclic"])
 def test_in_place_needs_no_second_matrix(rng, kind):
     R = relation(kind, 1500, rng)
-    tracemalloc.start()  # sees every large block, since those come from NumPy
+    tracemalloc.start()
     try:
         fx.transitive_closure(R, inplace=True)
         assert tracemalloc.get_traced_memory()[1] < R.nbytes / 8

@@ -139,21 +139,55 @@ def test_threads_when_they_are_asked_for():
     assert census["started"] > started
 
 
+def test_a_call_keeps_its_thread_count(monkeypatch):
+    """`fit_tree` sizes its scratch space by the count long before it starts threads."""
+    D = distances(45)
+    expected = outcome(fx.fit_tree(D, n_jobs=1))
+    counts = iter([1])
+    monkeypatch.setattr("fuzzyext._runtime.call.usable_cores", lambda: next(counts, 8))
+    started = census["started"]
+    assert_array_equal(outcome(fx.fit_tree(D)), expected)
+    assert census["started"] == started
+
+
+V1 = "5:memory:/roomy\n4:cpu,cpuacct:/pod/job\n0::/other"
+
+
+def quota(group, microseconds):
+    return {f"{group}/cpu.cfs_quota_us": str(microseconds), f"{group}/cpu.cfs_period_us": "100000"}
+
+
+@pytest.fixture
+def control_groups(monkeypatch, tmp_path):
+    def mount(files):
+        for name, text in ({"membership": "0::/pod/job"} | files).items():
+            (tmp_path / name).parent.mkdir(exist_ok=True, parents=True)
+            (tmp_path / name).write_text(text)
+
+    monkeypatch.setattr(machine, "_CGROUP", tmp_path)
+    monkeypatch.setattr(machine, "_MEMBERSHIP", tmp_path / "membership")
+    return mount
+
+
+def test_the_memory_limit_is_that_of_the_memory_controllers_group(control_groups):
+    limits = {"memory/roomy": 2**29, "memory/pod": 2**25}
+    files = {f"{group}/memory.limit_in_bytes": str(limit) for group, limit in limits.items()}
+    control_groups(files | {"membership": V1})
+    assert machine._memory_limit.__wrapped__() == 2**29
+
+
 @pytest.mark.parametrize(
     ("files", "cores"),
     [
         ({"cpu.max": "100000 100000"}, 1),
         ({"cpu.max": "max 100000", "pod/cpu.max": "250000 100000"}, 3),
-        ({"cpu/cpu.cfs_quota_us": "50000", "cpu/cpu.cfs_period_us": "100000"}, 1),
-        ({"cpu/cpu.cfs_quota_us": "-1", "cpu/cpu.cfs_period_us": "100000"}, 64),
+        (quota("cpu", 50_000), 1),
+        (quota("cpu", -1), 64),
+        (quota("cpu/pod", 400_000) | quota("cpu/roomy", 100_000) | {"membership": V1}, 4),
     ],
 )
-def test_a_containers_quota_on_a_large_host(monkeypatch, tmp_path, files, cores):
-    for name, text in (files | {"membership": "0::/pod/job"}).items():
-        (tmp_path / name).parent.mkdir(exist_ok=True)
-        (tmp_path / name).write_text(text)
-    monkeypatch.setattr(machine, "_CGROUP", tmp_path)
-    monkeypatch.setattr(machine, "_MEMBERSHIP", tmp_path / "membership")
+def test_a_containers_quota_on_a_large_host(monkeypatch, control_groups, files, cores):
+    control_groups(files)
     monkeypatch.setattr(machine, "_cpu_quotas", machine._cpu_quotas.__wrapped__)
     monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(64), raising=False)
     monkeypatch.setattr(os, "cpu_count", lambda: 64)
@@ -220,6 +254,49 @@ def test_refusals_under_a_memory_cap_give_the_bytes_and_a_way_out():
     assert len(lines) == UNDER_A_CAP.count("lambda")
     for line in lines:
         assert ",000 bytes" in line and "may use; " in line
+
+
+# Somewhere in this sweep there is room for a thread's stack, and for nothing more.
+UNDER_EACH_CAP = """
+import os, resource, threading
+import numpy as np
+import fuzzyext as fx
+
+X, out = np.random.default_rng(0).random((600, 60)), np.empty((600, 600))
+expected = fx.pairwise_distances(X, n_jobs=1).sum()
+threading.stack_size(1 << 18)
+for room in range(0, 1 << 20, 1 << 13):
+    if not os.fork():
+        used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
+        resource.setrlimit(resource.RLIMIT_AS, (used + room, used + room))
+        try:
+            os._exit(int(fx.pairwise_distances(X, out=out, n_jobs=4).sum() != expected))
+        except MemoryError:
+            os._exit(0)
+    assert os.wait()[1] == 0, room
+"""
+
+
+@linux
+@pytest.mark.skipif("LD_PRELOAD" in os.environ, reason="a sanitizer maps terabytes")
+def test_threads_that_start_as_memory_runs_out():
+    root = Path(fx.__file__).parent.parent
+    done = subprocess.run([sys.executable, "-c", UNDER_EACH_CAP], capture_output=True, cwd=root)
+    assert done.returncode == 0, done.stderr.decode()
+
+
+GREEN_THREADS = """
+import _thread
+_thread.start_new_thread = lambda *_: 1  # as under gevent, it would run only if the caller yielded
+import numpy as np
+import fuzzyext as fx
+fx.cluster(np.random.default_rng(0).random((30_000, 2)), n_jobs=2)
+"""
+
+
+def test_threads_are_real_where_a_library_has_patched_pythons():
+    root = Path(fx.__file__).parent.parent
+    subprocess.run([sys.executable, "-c", GREEN_THREADS], cwd=root, timeout=120, check=True)
 
 
 def test_too_many_rows_are_refused_before_any_copy():

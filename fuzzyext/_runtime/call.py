@@ -10,7 +10,7 @@ from fuzzyext._runtime.machine import usable_cores
 Progress = bool | Callable[[float], object] | None
 
 _BAR_WIDTH = 30
-_MOST_THREADS = 1024
+_MOST_THREADS = 1024  # more than any machine gains from, and each costs scratch space
 
 
 def _draw_bar(done: float) -> None:
@@ -26,7 +26,7 @@ class Call:
             raise ValueError(
                 f"n_jobs must be a number of threads, or None or -1 for all cores; got {n_jobs!r}"
             )
-        self._n_jobs = -1 if n_jobs is None else int(n_jobs)
+        self._n_jobs = -1 if n_jobs is None else int(n_jobs)  # negative until the cores are counted
         self._listener: Callable[[float], object] | None = None
         if progress is True:
             self._listener = _draw_bar
@@ -39,9 +39,10 @@ class Call:
 
     @property
     def threads(self) -> int:
-        if self._n_jobs > 0:
-            return min(self._n_jobs, _MOST_THREADS)
-        return max(usable_cores() + 1 + self._n_jobs, 1)
+        """The same throughout the call, whatever becomes of the cores: it sizes scratch space."""
+        if self._n_jobs < 0:  # not counted sooner, since small calls never ask
+            self._n_jobs = max(usable_cores() + 1 + self._n_jobs, 1)
+        return min(self._n_jobs, _MOST_THREADS)
 
     def stage(self, goal: float) -> Self:
         """Makes the next kernel's progress fill the span from the last stage's end to `goal`."""

@@ -13,16 +13,21 @@ from numpy.typing import DTypeLike, NDArray
 
 _CGROUP = Path("/sys/fs/cgroup")
 _MEMBERSHIP = Path("/proc/self/cgroup")
-_ALWAYS_FITS = 1 << 24
+_ALWAYS_FITS = 1 << 24  # bytes; less than Python and NumPy take, so no limit need be read
 
 
 def _cgroup_numbers(controller: str, *files: str) -> list[list[int]]:
-    """The numbers in these files, for the process's control group and each one above it."""
+    """The numbers in these files, for the process's control group and each one above it.
+
+    Under cgroup v1 each controller has a tree of its own. The one tree of v2 has the name "".
+    """
     groups = {Path()}
     with suppress(OSError):
         for line in _MEMBERSHIP.read_text().splitlines():
-            own = Path(line.split(":", 2)[2].lstrip("/"))
-            groups |= {own, *own.parents}
+            _, controllers, path = line.split(":", 2)
+            if controller in controllers.split(","):
+                own = Path(path.lstrip("/"))
+                groups |= {own, *own.parents}
     found = []
     for group in groups:
         # An absent file, or "max" in place of a number, means no limit.

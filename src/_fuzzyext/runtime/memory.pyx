@@ -1,8 +1,9 @@
-"""Scratch memory that is freed with its owner, whatever exception ends the call."""
+"""Scratch memory that is freed with its owner, whatever exception ends the call.
 
-import numpy as np
+It comes from Python's allocator, so `tracemalloc` counts it.
+"""
 
-from libc.stdlib cimport free, malloc
+from cpython.mem cimport PyMem_Free, PyMem_Malloc
 from libc.string cimport memset
 
 
@@ -10,9 +11,22 @@ cdef extern from "poison.h":
     void poison(const void* start, size_t size)
 
 
+cdef extern from *:
+    """
+    #ifdef __linux__
+    #include <sys/mman.h>
+    #define prefer_huge_pages(start, size) madvise(start, size, MADV_HUGEPAGE)
+    #else
+    #define prefer_huge_pages(start, size) ((void)0)
+    #endif
+    """
+    void prefer_huge_pages(void* start, size_t size)
+
+
 cdef enum:
     LINE = 64
-    LARGE = 1 << 22  # from here NumPy asks for huge pages, which spares most page faults
+    PAGE = 1 << 16  # a multiple of every usual page size
+    LARGE = 1 << 22  # two huge pages: from here they spare most page faults
 
 
 cdef class Arena:
@@ -23,26 +37,22 @@ cdef class Arena:
         while self.blocks:
             block = self.blocks
             self.blocks = (<void**>block)[0]
-            free(block)
+            PyMem_Free(block)
 
     cdef void* take(self, Py_ssize_t count, Py_ssize_t itemsize) except NULL:
-        cdef Py_ssize_t size = count * itemsize + 2 * LINE
-        cdef unsigned char[::1] array
-        cdef void* block
-        cdef Py_ssize_t skipped
+        cdef Py_ssize_t skipped, size = count * itemsize + 2 * LINE
+        cdef char* block = <char*>PyMem_Malloc(size)
+        if not block:
+            raise MemoryError(f"cannot allocate {size:,} bytes")
         if size >= LARGE:
-            array = np.empty(size, np.uint8)
-            self.arrays = [array, self.arrays]
-            block = &array[0]
-        else:
-            block = malloc(size)
-            if not block:
-                raise MemoryError(f"cannot allocate {size:,} bytes")
-            (<void**>block)[0] = self.blocks
-            self.blocks = block
+            skipped = PAGE - <size_t>block % PAGE
+            prefer_huge_pages(block + skipped, size - skipped)
+        # The padding at its start chains each block to the one before.
+        (<void**>block)[0] = self.blocks
+        self.blocks = block
         skipped = LINE - <size_t>block % LINE
-        poison(<char*>block + skipped + count * itemsize, 2 * LINE - skipped)
-        return <char*>block + skipped
+        poison(block + skipped + count * itemsize, 2 * LINE - skipped)
+        return block + skipped
 
     cdef void* zeros(self, Py_ssize_t count, Py_ssize_t itemsize) except NULL:
         return memset(self.take(count, itemsize), 0, count * itemsize)

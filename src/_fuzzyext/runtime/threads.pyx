@@ -1,13 +1,17 @@
 """The one place that runs threads. They end with each job, so a fork finds none.
 
 `threading` is not used: Ctrl-C can break into its `start` or `join`, and leave a thread at work on
-memory that the caller then frees.
+memory that the caller then frees. Nor are the system's bare threads: such a thread makes its own
+Python state, and crashes if there is no memory for it. `_thread` makes that state beforehand.
 """
+
+from importlib.machinery import BuiltinImporter
+from importlib.util import module_from_spec
 
 from cpython.exc cimport PyErr_CheckSignals
 from cpython.pythread cimport (
     WAIT_LOCK, PyThread_acquire_lock, PyThread_allocate_lock, PyThread_free_lock,
-    PyThread_release_lock, PyThread_start_new_thread, PyThread_type_lock,
+    PyThread_release_lock, PyThread_type_lock,
 )
 
 
@@ -22,10 +26,14 @@ cdef extern from "<time.h>" nogil:
     int timespec_get(timespec* now, int base)
 
 
-cdef double POLL_SECONDS = 0.05
+cdef double POLL_SECONDS = 0.05  # a tenth of the time within which Ctrl-C must be heeded
 cdef double NANOSECONDS_PER_THREAD = 3e5  # below this, starting a thread costs more than it saves
 
 census = {"started": 0, "ended": 0}  # of threads, for the tests
+
+# A copy of our own: gevent and eventlet make the shared module's threads take turns on one core.
+cdef object system_threads = module_from_spec(BuiltinImporter.find_spec("_thread"))
+BuiltinImporter.exec_module(system_threads)
 
 
 class Stopped(Exception):
@@ -63,11 +71,16 @@ cdef class Helper:
         if self.busy:
             PyThread_free_lock(self.busy)
 
-    cdef void start(self) noexcept:
+    cdef int start(self) except -1:
         """If the system has no thread to give, the other workers take its tasks."""
         PyThread_acquire_lock(self.busy, WAIT_LOCK)
-        self.running = <long>PyThread_start_new_thread(help_out, <void*>self) != -1
-        census["started"] += self.running
+        try:
+            system_threads.start_new_thread(_help_out, (self,))
+        except (RuntimeError, MemoryError):
+            return 0
+        self.running = True
+        census["started"] += 1
+        return 0
 
     cdef bint ends_within(self, double seconds) noexcept nogil:
         if self.running:
@@ -75,14 +88,15 @@ cdef class Helper:
         return not self.running
 
 
-cdef void help_out(void* helper) noexcept with gil:
+def _help_out(Helper helper):
     try:
         with nogil:
-            (<Helper>helper).team.work((<Helper>helper).job, (<Helper>helper).worker)
+            helper.team.work(helper.job, helper.worker)
     except BaseException as error:
-        (<Helper>helper).team.fail(error)
-    census["ended"] += 1
-    PyThread_release_lock((<Helper>helper).busy)
+        helper.team.fail(error)
+    finally:
+        PyThread_release_lock(helper.busy)  # the caller goes on once this thread gives up the GIL
+        census["ended"] += 1
 
 
 cdef class Team:
