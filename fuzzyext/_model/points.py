@@ -3,7 +3,9 @@
 from enum import IntEnum
 from typing import NamedTuple
 
-from fuzzyext._model.types import Floats
+import numpy as np
+
+from fuzzyext._model.types import Floats, Selection
 
 
 class Fold(IntEnum):
@@ -37,3 +39,15 @@ class Points(NamedTuple):
     finish: Finish
     power: float = 2.0
     exponent: int = 0  # the caller's distances are those of `rows` times 2**exponent
+
+    def take(self, chosen: Selection) -> "Points":
+        """Some of the points, in the same compact form."""
+        return self._replace(rows=self.rows[chosen])
+
+    def stack(self, *others: "Points") -> "Points":
+        """These points and then the others, which were prepared together with them."""
+        return self._replace(rows=np.concatenate([part.rows for part in (self, *others)]))
+
+    def dense(self) -> Floats:
+        """The float64 coordinates, for algorithms that need more than distances."""
+        return self.rows

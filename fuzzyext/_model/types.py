@@ -10,6 +10,7 @@ Floats = NDArray[np.float64]
 Reals = NDArray[np.floating[Any]]  # float32 or float64
 Indices = NDArray[np.int32]
 Integers = NDArray[np.int64]
+Selection = slice | NDArray[np.integer[Any]]  # of rows; a slice has no step
 
 Method = Literal["mutual", "reciprocal", "unilateral", "global"]
 Scale = Literal["zscore", "minmax", "range", "max"]

@@ -118,7 +118,7 @@ cdef class Searching(Job):
             if node.right:
                 self.index.descend(desk, leaf, visit.node, False)
                 continue
-            if not distant and self.index.group == 1:
+            if not distant and self.index.large_leaves:
                 passage = self.passage(band, own.hub, other.hub)
             elif not distant:
                 passage.forth = self.hubs.level(band.forest.height(own.hub, other.hub))
@@ -129,11 +129,11 @@ cdef class Searching(Job):
             else:
                 passage = Passage(passage.back, passage.forth)
                 found = self.compare(desk, visit.node, leaf, passage, band)
-            if found and (sharing.stop or self.index.group == 1):
+            if found and (sharing.stop or self.index.large_leaves):
                 band.flush()
                 sharing.stop = 0
             tiles += 1
-            if tiles % 16 == 0 or self.index.group == 1:
+            if tiles % 16 == 0 or self.index.large_leaves:
                 self.index.team.check(worker)
         return band.flush()
 

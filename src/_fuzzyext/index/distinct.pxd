@@ -1,7 +1,6 @@
+from _fuzzyext.rows.source cimport Source
 from _fuzzyext.runtime.threads cimport Team
 
 
 # Sets twin[i] to the first row in [start, stop) that equals row i, for each i in that range.
-cdef int find_twins(
-    const double* rows, Py_ssize_t features, int start, int stop, int* twin, Team team
-) except -1
+cdef int find_twins(Source source, int start, int stop, int* twin, Team team) except -1

@@ -4,14 +4,16 @@ cimport cython
 from libc.stdint cimport uint32_t, uint64_t
 from libc.string cimport memcpy
 
+from _fuzzyext.rows.source cimport read_row
 from _fuzzyext.runtime.memory cimport Arena
 from _fuzzyext.runtime.signals cimport heed_ctrl_c
 from _fuzzyext.runtime.threads cimport Job
 from _fuzzyext.simd.vector cimport prefetch
 
 cdef enum:
-    VALUES_PER_TASK = 1 << 16
-    AHEAD = 16
+    VALUES_PER_TASK = 1 << 16  # some tens of microseconds, which outweighs handing it out
+    AHEAD = 16  # rows whose slots are on their way from memory: about what a core can await
+    SLOTS_PER_ROW = 4  # so that most searches end at their first slot
 
 
 cdef inline uint64_t mixed(uint64_t bits) noexcept nogil:
@@ -20,49 +22,54 @@ cdef inline uint64_t mixed(uint64_t bits) noexcept nogil:
 
 @cython.final
 cdef class Hashing(Job):
-    cdef const double* rows
+    cdef Source source
+    cdef double* rooms  # by worker
     cdef uint32_t* hashes
-    cdef Py_ssize_t features, count, group
+    cdef Py_ssize_t start, count, group
 
     cdef int run(self, Py_ssize_t task, int worker) except -1 nogil:
         cdef Py_ssize_t i, k
         cdef uint64_t bits, total
+        cdef const double* row
         cdef double value
         for i in range(task * self.group, min((task + 1) * self.group, self.count)):
+            row = read_row(&self.source, self.start + i, self.rooms + worker * self.source.room)
             total = 0
-            for k in range(self.features):
-                value = self.rows[i * self.features + k] + 0.0  # -0 becomes 0
+            for k in range(self.source.features):
+                value = row[k] + 0.0  # -0 becomes 0
                 memcpy(&bits, &value, sizeof(double))
                 total += mixed(mixed(bits) + <uint64_t>k * 0xD6E8FEB86659FD93ULL)
             self.hashes[i] = mixed(total) >> 32
         return 0
 
 
-cdef inline bint equal(const double* a, const double* b, Py_ssize_t features) noexcept nogil:
+cdef inline bint equal(
+    const Source* source, Py_ssize_t i, Py_ssize_t j, double* room
+) noexcept nogil:
+    cdef const double* a = read_row(source, i, room)
+    cdef const double* b = read_row(source, j, room + source.room)
     cdef Py_ssize_t k
-    for k in range(features):
+    for k in range(source.features):
         if a[k] != b[k]:
             return False
     return True
 
 
-cdef int find_twins(
-    const double* rows, Py_ssize_t features, int start, int stop, int* twin, Team team
-) except -1:
+cdef int find_twins(Source source, int start, int stop, int* twin, Team team) except -1:
     cdef Arena arena = Arena()
     cdef Hashing job = Hashing()
     cdef Py_ssize_t i, other, count = stop - start
-    rows += start * features
-    job.rows, job.features, job.count = rows, features, count
+    job.source, job.start, job.count = source, start, count
+    job.rooms = <double*>arena.take(max(team.size, 2) * source.room, sizeof(double))
     job.hashes = <uint32_t*>arena.zeros(count + AHEAD, sizeof(uint32_t))
-    job.group = 1 + VALUES_PER_TASK // features
+    job.group = 1 + VALUES_PER_TASK // source.features
     team.map(job, (count + job.group - 1) // job.group)
 
     # A slot holds a row's number plus 1 in its low bits, and some bits of its hash above them.
     cdef uint32_t row_bits = 1
     while row_bits < count:
         row_bits = 2 * row_bits + 1
-    cdef uint64_t slot, size = 4 * count
+    cdef uint64_t slot, size = SLOTS_PER_ROW * count
     cdef uint32_t* table = <uint32_t*>arena.zeros(size, sizeof(uint32_t))
     cdef uint32_t tag
     with nogil:
@@ -73,7 +80,7 @@ cdef int find_twins(
             while table[slot]:
                 other = <Py_ssize_t>(table[slot] & row_bits) - 1
                 if table[slot] & ~row_bits == tag:
-                    if equal(rows + i * features, rows + other * features, features):
+                    if equal(&source, start + i, start + other, job.rooms):
                         break
                 slot = slot + 1 if slot + 1 < size else 0
             else:

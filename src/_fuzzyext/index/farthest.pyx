@@ -49,7 +49,7 @@ cdef class TreeSearch(RecordSearch):
         cdef int right
         self.load(leaf, &own)
         if self.radii is not None:
-            self.mirror(self.index.tree.box(leaf), desk.box)
+            self.mirror(self.index.tree.box(leaf), desk.own_mirror)
             if own.least:
                 least_radius = self.radius_to_beat(desk, leaf, own.best)
         start_walk(desk, self.index.partner(leaf), INFINITY)
@@ -65,7 +65,7 @@ cdef class TreeSearch(RecordSearch):
                 plan_visits(desk, visit, self.visit(desk, leaf, right), True)
                 continue
             tiles += 1
-            if tiles % 16 == 0 or self.index.group == 1:
+            if tiles % 16 == 0 or self.index.large_leaves:
                 self.index.team.check(worker)
             if self.choose_rows(desk, leaf, visit.node, &own):
                 if self.compare(desk, leaf, visit.node, &own):
@@ -120,7 +120,7 @@ cdef class TreeSearch(RecordSearch):
         cdef double a, b, gap
         if self.radii is not None:
             a, b = self.radii.of_node[leaf], self.target_radii.of_node[node]
-            gap = box_bound(&self.index.metric, desk.box, box, False, NULL)
+            gap = box_bound(&self.index.metric, desk.own_mirror, box, False, NULL)
             visit.bound = min(visit.bound, 2 * (a * a + b * b) * self.slack - gap)
         return visit
 
@@ -138,7 +138,7 @@ cdef class TreeSearch(RecordSearch):
         """Chooses the leaf's points whose records the other leaf may beat. False if none."""
         cdef double gaps[LARGEST_LEAF]
         cdef double* bounds = desk.bounds
-        cdef double* mirrored = desk.box + 2 * self.index.metric.features
+        cdef double* mirrored = desk.other_mirror
         cdef const double* radius
         cdef double a, b, gap, slack = self.slack
         cdef Py_ssize_t i, count = self.index.size(leaf)

@@ -20,6 +20,7 @@ ctypedef struct CodedLeaf:
 ctypedef struct Bases:
     double rows[LARGEST_LEAF]
     double columns[LARGEST_LEAF]
+    double* room  # to read a row
 
 
 @cython.final
@@ -41,7 +42,8 @@ cdef class Filter:
     cdef void choose_anchors(self) noexcept
     cdef double prepare(self, int rows, int columns, Side side, Bases* bases) noexcept nogil
     cdef double fill_bases(
-        self, int node, Py_ssize_t other_anchor, double apart, Side side, double* bases
+        self, int node, Py_ssize_t other_anchor, double apart, Side side, double* bases,
+        double* room,
     ) noexcept nogil
 
     cdef inline Factors factors(self, int leaf, const double* bases) noexcept nogil:

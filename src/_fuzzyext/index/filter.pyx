@@ -45,16 +45,17 @@ cdef class Centring(Job):
         cdef int number = self.filter.tree.leaves[leaf]
         cdef Node node = self.filter.tree.nodes[number]
         cdef double* centre = self.filter.centres + leaf * features
+        cdef double* room = self.filter.tree.room(worker)
         cdef const double* row
         cdef double total = 0
         for i in range(node.start, node.stop):
-            row = self.filter.tree.row(i)
+            row = self.filter.tree.row(i, room)
             for k in range(features):
                 centre[k] += row[k]
         for k in range(features):
             centre[k] /= node.stop - node.start
         for i in range(node.start, node.stop):
-            total += kernels().search.rough_square(self.filter.tree.row(i), centre, features)
+            total += kernels().search.rough_square(self.filter.tree.row(i, room), centre, features)
         self.filter.coded[number].spread = total / (node.stop - node.start)
         return 0
 
@@ -68,12 +69,14 @@ cdef class Encoding(Job):
         cdef int number = self.filter.tree.leaves[leaf]
         cdef Node node = self.filter.tree.nodes[number]
         cdef CodedLeaf* coded = self.filter.coded + number
+        cdef double* room = self.filter.tree.room(worker)
         cdef const double* row
         cdef const double* anchor = self.filter.anchors[coded.anchor]
         cdef double square, length
         coded.radius = 0
         for i in range(padded(node.stop - node.start)):
-            row, slot = self.filter.tree.row(min(node.start + i, node.stop - 1)), coded.slot + i
+            row = self.filter.tree.row(min(node.start + i, node.stop - 1), room)
+            slot = coded.slot + i
             square = kernels().search.rough_square(row, anchor, features)
             length = sqrt(max(square, LEAST_SQUARE))
             self.filter.square[slot] = square
@@ -85,11 +88,10 @@ cdef class Encoding(Job):
             )
         if self.filter.to_anchors:
             for i in range(node.start, node.stop):
+                row = self.filter.tree.row(i, room)
                 for k in range(self.filter.anchor_count):
                     self.filter.to_anchors[k * self.filter.tree.count + i] = (
-                        kernels().search.rough_square(
-                            self.filter.tree.row(i), self.filter.anchors[k], features
-                        )
+                        kernels().search.rough_square(row, self.filter.anchors[k], features)
                     )
         return 0
 
@@ -151,13 +153,14 @@ cdef class Filter:
                 self.anchors[a.anchor], self.anchors[b.anchor], self.tree.features
             )
         return (
-            self.fill_bases(rows, b.anchor, apart, side, bases.rows)
-            + self.fill_bases(columns, a.anchor, apart, side, bases.columns)
+            self.fill_bases(rows, b.anchor, apart, side, bases.rows, bases.room)
+            + self.fill_bases(columns, a.anchor, apart, side, bases.columns, bases.room)
             + <int>side * 2 * a.radius * b.radius * (1 + self.sum_error)
         )
 
     cdef double fill_bases(
-        self, int node, Py_ssize_t other_anchor, double apart, Side side, double* bases
+        self, int node, Py_ssize_t other_anchor, double apart, Side side, double* bases,
+        double* room,
     ) noexcept nogil:
         """Returns the most extreme base on that side."""
         cdef const double* own = self.square + self.coded[node].slot
@@ -172,7 +175,7 @@ cdef class Filter:
             across = bases
             for i in range(count):
                 bases[i] = kernels().search.rough_square(
-                    self.tree.row(start + i), self.anchors[other_anchor], self.tree.features
+                    self.tree.row(start + i, room), self.anchors[other_anchor], self.tree.features
                 )
         for i in range(count):
             bases[i] = across[i] - 0.5 * apart + sign * (

@@ -18,7 +18,12 @@ ctypedef struct Desk:
     bint exact  # whether the tile holds distances, not bounds
     int* pairs  # those that passed the sieve
     double* panel  # followed by a row of zeros
-    double* box  # room for three
+    double* room  # to read a leaf of rows and one more; see rows/source.pxd
+    # Boxes. A point is a box with equal corners.
+    double* own_mirror  # the searching leaf's, reflected through the centre of all points
+    double* other_mirror  # the same for the leaf that it is compared with
+    double* row_centre  # the middle of the box of the tile's rows
+    double* column_centre
     int depth
     Visit pending[DEPTH]
     int chosen[LARGEST_LEAF]
@@ -55,16 +60,17 @@ cdef class Index:
     cdef KdTree tree
     cdef Node* nodes
     cdef int border  # the position where the second set of points starts, if there are two
+    cdef bint large_leaves  # a task is then one leaf, and one tile takes long
     cdef readonly bint prunes  # whether boxes rule most pairs out
     cdef bint selects  # whether single points are tested against boxes too
     cdef Filter filter  # or None
     cdef double* panels  # NULL if the filter has no use for them
     cdef int* slot  # of each position in the panels
     cdef Desk** desks
-    cdef Py_ssize_t group  # leaves in a task
+    cdef Py_ssize_t group  # the number of leaves in a task
 
     cdef Index subset(self, positions, bint small)
-    cdef int plant(self, const double[:, ::1] rows, int border, bint small) except -1
+    cdef int plant(self, int border, bint small) except -1
     cdef int lay_desks(self, int leaf_size) except -1
     cdef Py_ssize_t tasks(self) noexcept nogil
     cdef double raw(self, Desk* desk, int i, int j) noexcept nogil

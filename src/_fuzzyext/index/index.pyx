@@ -13,16 +13,23 @@ from libc.string cimport memcpy
 
 from _fuzzyext.index.distinct cimport find_twins
 from _fuzzyext.index.kdtree cimport FEW_FEATURES, build_tree
+from _fuzzyext.rows.source cimport Source, pack, source_of
 from _fuzzyext.runtime.threads cimport Job
 from _fuzzyext.simd.dispatch cimport kernels
 from _fuzzyext.simd.distance_kernels cimport Rows
-from _fuzzyext.simd.metric cimport JACCARD, MINKOWSKI, SQUARES, metric_of, pack, panels_for
+from _fuzzyext.simd.metric cimport JACCARD, MINKOWSKI, SQUARES, metric_of, panels_for
 
 cdef enum:
     MOST_TO_SELECT = 32  # features; with more, panels beside the filter would cost too much memory
-    LEAST_TASK = 512  # points, in small leaves
+    FEWEST_TO_FILTER = 400  # points; with fewer, the filter does not repay its making
+    # A task of small leaves has a quarter of the points, within these limits. Seeds are joined
+    # within a task, so a larger one leaves less serial work, until it outgrows the cache.
+    LEAST_TASK = 512
     LARGEST_TASK = 2048
+    # The trial of the boxes decides by a majority, so a rough sample serves.
     PROBES = 8
+    PROBED_LEAVES = 256
+    PROBED_VALUES = 4096  # read in the search for a probe's neighbour, beyond its first PANEL rows
 
 
 cdef inline double squared_distance(
@@ -39,21 +46,22 @@ cdef bint boxes_prune(Index index) noexcept:
     """Whether most leaves are farther from some trial points than a neighbour in their own leaf."""
     cdef Desk* desk = index.desks[0]
     cdef Py_ssize_t probe, i, near = 0, features = index.metric.features
-    cdef Py_ssize_t leaves = index.tree.leaf_count, step = 1 + leaves // 256, tried = 0
+    cdef Py_ssize_t leaves = index.tree.leaf_count, step = 1 + leaves // PROBED_LEAVES, tried = 0
+    cdef Py_ssize_t neighbours = PANEL + PROBED_VALUES // features
+    cdef double* point = desk.row_centre
     cdef double radius
     cdef Node own
     for probe in range(PROBES):
         own = index.nodes[index.tree.leaves[(2 * probe + 1) * leaves // (2 * PROBES)]]
-        memcpy(desk.box, index.tree.row(own.start), features * sizeof(double))
-        memcpy(desk.box + features, desk.box, features * sizeof(double))
+        memcpy(point, index.tree.row(own.start, desk.room), features * sizeof(double))
+        memcpy(point + features, point, features * sizeof(double))
         radius = INFINITY
-        for i in range(own.start + 1, min(own.stop, own.start + 1 + 4096 // features + 8)):
+        for i in range(own.start + 1, min(own.stop, own.start + 1 + neighbours)):
             radius = min(radius, index.raw(desk, own.start, <int>i))
         for i in range(leaves // step):
             tried += 1
             near += radius > box_bound(
-                &index.metric, desk.box, index.tree.box(index.tree.leaves[i * step]), False,
-                desk.panel,
+                &index.metric, point, index.tree.box(index.tree.leaves[i * step]), False, desk.panel
             )
     return 2 * near < tried
 
@@ -71,8 +79,8 @@ cdef class Packing(Job):
             for i in range(node.start + 1, node.stop):
                 slot[i] = slot[i - 1] + 1
             pack(
-                self.index.tree.rows, self.index.tree.order + node.start, node.stop - node.start,
-                self.index.metric.features, <double*>self.index.panel_of(node.start),
+                &self.index.tree.source, self.index.tree.order, node.start, node.stop - node.start,
+                self.index.tree.room(worker), <double*>self.index.panel_of(node.start),
             )
         return 0
 
@@ -89,6 +97,15 @@ cdef int pack_leaves(Index index) except -1:
     return index.builders.map(job, index.tasks())
 
 
+cdef int leaf_size_for(const Metric* metric, bint small) noexcept:
+    """A larger leaf shares the cost of a visit among more pairs, but its box rules out fewer."""
+    if metric.fold == MINKOWSKI:  # each term takes a power, so a visit is cheap beside its tile
+        return 16 if metric.features > 64 else 32
+    if not small:
+        return LARGEST_LEAF
+    return 64 if metric.features <= 3 else 96  # in more dimensions a box rules out less anyway
+
+
 @cython.final
 cdef class Index:
     """With a `border`, searches compare only the rows before it with the rows from it on.
@@ -97,14 +114,14 @@ cdef class Index:
     """
 
     def __init__(self, points, call, int border=0, bint small=False):
-        cdef const double[:, ::1] rows = points.rows
-        cdef double n = rows.shape[0], features = rows.shape[1]
+        cdef double n = len(points.rows), features = points.rows.shape[1]
         self.arena, self.points, self.metric = Arena(), points, metric_of(points)
+        # Rough nanoseconds of work: a search with boxes or, if that is less, one without.
         self.team = Team(call, n * min(40 * features * features, 300 + n * features / 100))
         self.builders = Team(call, n * (10 + features / 2))
         self.team.size = max(self.team.size, self.builders.size)
-        self.plant(rows, border, small)
-        if self.metric.fold == SQUARES and self.group == 1:
+        self.plant(border, small)
+        if self.metric.fold == SQUARES and self.large_leaves:
             self.filter = Filter()
             self.filter.build(self.tree, self.builders)
         self.selects = self.prunes and (self.filter is None or features <= MOST_TO_SELECT)
@@ -129,36 +146,32 @@ cdef class Index:
         return np.array(<int[:self.tree.count]>self.tree.order)
 
     cdef Index subset(self, positions, bint small):
-        points = self.points._replace(rows=self.points.rows[self.order[positions]])
-        return Index(points, self.team.call, small=small)
+        return Index(self.points.take(self.order[positions]), self.team.call, small=small)
 
-    cdef int plant(self, const double[:, ::1] rows, int border, bint small) except -1:
+    cdef int plant(self, int border, bint small) except -1:
         """Builds the tree of the distinct rows, with leaves of the size that suits them."""
         cdef Arena scratch = Arena()
-        cdef int i, count = 0, n = <int>rows.shape[0]
-        cdef Py_ssize_t features = rows.shape[1]
+        cdef int i, count = 0, n = <int>len(self.points.rows)
+        cdef Source source = source_of(self.points.rows)
         self.twins = np.empty(n, np.int32)
         cdef int[::1] twin = self.twins
         cdef int* distinct = <int*>scratch.take(n, sizeof(int))
         if border:
-            find_twins(&rows[0, 0], features, 0, border, &twin[0], self.builders)
-        find_twins(&rows[0, 0], features, border, n, &twin[0], self.builders)
+            find_twins(source, 0, border, &twin[0], self.builders)
+        find_twins(source, border, n, &twin[0], self.builders)
         for i in range(n):
             if i == border:
                 self.border = count
             distinct[count] = i
             count += twin[i] == i
 
-        # Minkowski tiles are dear, and with few points a filter does not repay its making.
-        small |= features <= FEW_FEATURES or self.metric.fold == MINKOWSKI or count < 400
+        small |= source.features <= FEW_FEATURES or count < FEWEST_TO_FILTER
+        small |= self.metric.fold == MINKOWSKI  # its tiles are dear
         small &= self.metric.fold != JACCARD  # boxes say nothing about it
-        cdef int leaf_size = LARGEST_LEAF if not small else 64 if features <= 3 else 96
-        if self.metric.fold == MINKOWSKI:
-            leaf_size = 16 if features > 64 else 32
+        cdef int leaf_size = leaf_size_for(&self.metric, small)
+        self.large_leaves = not small
+        self.tree = build_tree(source, distinct, count, leaf_size, self.border, self.builders)
         self.lay_desks(leaf_size)
-        self.tree = build_tree(
-            &rows[0, 0], features, distinct, count, leaf_size, self.border, self.builders
-        )
         self.nodes = self.tree.nodes
         cdef int per_task = min(max(count // 4, LEAST_TASK), LARGEST_TASK)
         self.group = (per_task + leaf_size - 1) // leaf_size if small else 1
@@ -166,7 +179,8 @@ cdef class Index:
         return 0
 
     cdef int lay_desks(self, int leaf_size) except -1:
-        cdef Py_ssize_t worker, features = self.metric.features
+        cdef Py_ssize_t worker, features = self.metric.features, box = 2 * features
+        cdef Py_ssize_t room = self.tree.source.room
         cdef Desk* desk
         self.desks = <Desk**>self.arena.take(self.team.size, sizeof(Desk*))
         for worker in range(self.team.size):
@@ -176,8 +190,13 @@ cdef class Index:
                 leaf_size * desk.tile.stride, sizeof(double)
             )
             desk.pairs = <int*>self.arena.take(leaf_size * leaf_size, sizeof(int))
-            desk.panel = <double*>self.arena.zeros((PANEL + 7) * features, sizeof(double))
-            desk.box = desk.panel + (PANEL + 1) * features
+            desk.panel = <double*>self.arena.zeros((PANEL + 1) * features, sizeof(double))
+            desk.room = <double*>self.arena.take((leaf_size + 1) * room, sizeof(double))
+            desk.bases.room = desk.room
+            desk.own_mirror = <double*>self.arena.take(4 * box, sizeof(double))
+            desk.other_mirror = desk.own_mirror + box
+            desk.row_centre = desk.other_mirror + box
+            desk.column_centre = desk.row_centre + box
         return 0
 
     cdef Py_ssize_t tasks(self) noexcept nogil:
@@ -187,12 +206,13 @@ cdef class Index:
         """The raw distance between two positions."""
         cdef Py_ssize_t features = self.metric.features
         cdef const double* row
+        cdef double* spare
         cdef double lanes[PANEL]
         if not self.panels:
+            row, spare = self.tree.row(i, desk.room), desk.room + self.tree.source.room
             if self.metric.fold == SQUARES:
-                return squared_distance(self.tree.row(i), self.tree.row(j), 1, features)
-            row = self.tree.row(i)
-            pack(self.tree.row(j), NULL, 1, features, desk.panel)
+                return squared_distance(row, self.tree.row(j, spare), 1, features)
+            pack(&self.tree.source, self.tree.order, j, 1, spare, desk.panel)
             kernels().distance.tile(&self.metric, Rows(&row, 1, 1), desk.panel, 1, lanes, 0)
             return lanes[0]
         row = self.panel_of(i) + self.slot[i] % PANEL

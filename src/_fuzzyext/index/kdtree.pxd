@@ -1,10 +1,12 @@
 cimport cython
 
+from _fuzzyext.rows.source cimport Source, read_row, read_value
 from _fuzzyext.runtime.memory cimport Arena
 from _fuzzyext.runtime.threads cimport Team
 
 cdef enum:
     FEW_FEATURES = 6  # up to here boxes always prune
+    SAMPLE = 32  # rows that judge a split: enough to show a gap, few enough to sort by insertion
     DEPTH = 900  # above the leaf size no split is more lopsided than 1 to 31, so no tree is deeper
 
 # Nodes are in preorder: the root is 0, and a node's left child is the next node.
@@ -16,7 +18,8 @@ ctypedef struct Node:
 @cython.final
 cdef class KdTree:
     cdef Arena arena
-    cdef const double* rows
+    cdef Source source
+    cdef double* rooms
     cdef Py_ssize_t features, count, node_count, leaf_count
     cdef int* order  # the row at each position
     cdef Node* nodes
@@ -26,13 +29,19 @@ cdef class KdTree:
     cdef inline const double* box(self, Py_ssize_t node) noexcept nogil:
         return self.boxes + 2 * node * self.features
 
-    cdef inline const double* row(self, Py_ssize_t position) noexcept nogil:
-        return self.rows + self.order[position] * self.features
+    cdef inline const double* row(self, Py_ssize_t position, double* room) noexcept nogil:
+        return read_row(&self.source, self.order[position], room)
+
+    cdef inline double value(self, Py_ssize_t position, Py_ssize_t feature) noexcept nogil:
+        return read_value(&self.source, self.order[position], feature)
+
+    cdef inline double* room(self, int worker) noexcept nogil:
+        """For SAMPLE rows. Each worker of the team that built the tree has its own."""
+        return self.rooms + worker * SAMPLE * self.source.room
 
 
-# A tree over `count` rows: the chosen ones, or the first. The caller keeps `rows` alive.
+# A tree over `count` rows: the chosen ones, or the first. The caller keeps the rows alive.
 # A `border` above 0 puts that many rows in the root's left child and the rest in its right.
 cdef KdTree build_tree(
-    const double* rows, Py_ssize_t features, const int* chosen, Py_ssize_t count,
-    int leaf_size, int border, Team team,
+    Source source, const int* chosen, Py_ssize_t count, int leaf_size, int border, Team team
 )

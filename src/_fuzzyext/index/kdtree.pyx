@@ -11,13 +11,19 @@ from libc.string cimport memcpy
 from _fuzzyext.runtime.threads cimport Job
 
 cdef enum:
-    SAMPLE = 32
-    LOPSIDED = 32
-    CROWDED = 6
-    SHORTEST = 8
+    LOPSIDED = 32  # no side of a split gets less than one part in so many, which bounds DEPTH
+    SHORTEST = 8  # a leaf that fits one panel costs no less when it is split
+    # A leaf is tested for two clusters by a histogram that fits in one word. Evenly spread points
+    # almost never leave a quarter of it empty.
     BINS = 16
     GAP_BINS = 4
-    LEAVES_PER_TASK = 64
+    CROWDED = 6  # a mean within one part in so many of an end of the range shows a long tail
+    BOX_FEATURES_PER_TASK = 64  # over all of a task's leaves, so that it outweighs its handing out
+    SUBTREES_PER_WORKER = 8  # their sizes vary, so each worker needs several to finish on time
+    LONG_RANGE = 4096  # a shorter one is split too soon to be worth a check for Ctrl-C
+
+# In deviations, for a gap in the middle of a sample. SAMPLE normal values have gaps of about 0.08.
+cdef double CLEAR_GAP = 0.6
 
 # A range to split, and where to write the position of its split, or 0 if it stays a leaf.
 ctypedef struct Range:
@@ -44,22 +50,22 @@ cdef class Splitting(Job):
 
     cdef int run(self, Py_ssize_t task, int worker) except -1 nogil:
         if self.halves:
-            self.halve(self.ranges[task], self.halves + 2 * task)
+            self.halve(self.ranges[task], self.halves + 2 * task, worker)
             return 0
         cdef Range pending[DEPTH]
         cdef int depth = 1
         pending[0] = self.ranges[task]
         while depth:
             depth -= 1
-            if pending[depth].stop - pending[depth].start > 4096:
+            if pending[depth].stop - pending[depth].start > LONG_RANGE:
                 self.team.check(worker)
-            depth += 2 * self.halve(pending[depth], pending + depth)
+            depth += 2 * self.halve(pending[depth], pending + depth, worker)
         return 0
 
-    cdef bint halve(self, Range whole, Range* halves) noexcept nogil:
+    cdef bint halve(self, Range whole, Range* halves, int worker) noexcept nogil:
         cdef int split = 0
         if whole.stop - whole.start > self.leaf_size:
-            split = whole.start + self.split(whole.start, whole.stop - whole.start)
+            split = whole.start + self.split(whole.start, whole.stop - whole.start, worker)
         elif whole.stop - whole.start > SHORTEST and self.tree.features <= FEW_FEATURES:
             split = self.purify(whole.start, whole.stop - whole.start)
         self.record(whole, split, halves)
@@ -81,18 +87,18 @@ cdef class Splitting(Job):
         cdef Py_ssize_t i, k, widest = 0
         cdef double value, low, high, total, least = 0, width = 0, mean = 0
         for k in range(self.tree.features):
-            low = high = total = self.tree.row(start)[k]
+            low = high = total = self.tree.value(start, k)
             for i in range(start + 1, start + count):
-                value = self.tree.row(i)[k]
+                value = self.tree.value(i, k)
                 low, high, total = min(low, value), max(high, value), total + value
             if high - low > width:
                 widest, least, width, mean = k, low, high - low, total / count
-        if not 1e-300 < width < 1e300:
+        if not 1e-300 < width < 1e300:  # or the bins' arithmetic could overflow
             return 0
         cdef unsigned filled = 0
-        cdef double pivot = mean, per_bin = (BINS - 0.01) / width
+        cdef double pivot = mean, per_bin = (BINS - 0.01) / width  # the greatest stays in the last
         for i in range(start, start + count):
-            filled |= 1 << <int>((self.tree.row(i)[widest] - least) * per_bin)
+            filled |= 1 << <int>((self.tree.value(i, widest) - least) * per_bin)
         cdef int bins = 0, gap = 0
         for k in range(BINS):
             bins += filled >> k & 1
@@ -105,14 +111,17 @@ cdef class Splitting(Job):
         cdef int left = self.partition(start, count, widest, pivot)
         return start + left if 0 < left < count else 0
 
-    cdef int split(self, int start, int count) noexcept nogil:
+    cdef int split(self, int start, int count, int worker) noexcept nogil:
         """Reorders the range, and returns the size of its left part."""
         cdef const double* sample[SAMPLE]
         cdef Py_ssize_t s, k, widest = 0
         cdef Py_ssize_t size = min(SAMPLE, max(count // 4, 2))
         cdef double offset, total, squares, spread, widest_spread = -1, pivot = 0
         for s in range(size):
-            sample[s] = self.tree.row(start + (2 * s + 1) * count // (2 * size))
+            sample[s] = self.tree.row(
+                start + (2 * s + 1) * count // (2 * size),
+                self.tree.room(worker) + s * self.tree.source.room,
+            )
         for k in range(self.tree.features):
             total = squares = 0
             for s in range(1, size):
@@ -123,7 +132,7 @@ cdef class Splitting(Job):
             if spread > widest_spread:
                 widest, widest_spread, pivot = k, spread, sample[0][k] + total / size
         cdef double values[SAMPLE]
-        if count >= 4 * SAMPLE:
+        if count >= 4 * SAMPLE:  # the sample is full, so its gaps mean something
             sort_sample(sample, size, widest, values)
             pivot = gap_or(pivot, values, size, sqrt(widest_spread) / size)
         cdef int left = self.partition(start, count, widest, pivot)
@@ -139,13 +148,13 @@ cdef class Splitting(Job):
         """Stable, so that rows are read in memory order, and without a branch to mispredict."""
         cdef int* order = self.tree.order + start
         cdef int* spare = self.spare + start
-        cdef const double* column = self.tree.rows + feature
-        cdef Py_ssize_t i, left = 0, features = self.tree.features
+        cdef Source source = self.tree.source  # a copy cannot alias `order`
+        cdef Py_ssize_t i, left = 0
         cdef int row
         for i in range(count):
             row = order[i]
             order[left] = spare[i - left] = row
-            left += column[row * features] < pivot
+            left += read_value(&source, row, feature) < pivot
         memcpy(order + left, spare, (count - left) * sizeof(int))
         return <int>left
 
@@ -169,7 +178,7 @@ cdef double gap_or(
 ) noexcept nogil:
     """The middle of a gap that is too wide for chance, if the sample has one."""
     cdef Py_ssize_t s
-    cdef double score, best = 0.6 * deviation * size * size / 4, pivot = mean
+    cdef double score, best = CLEAR_GAP * deviation * size * size / 4, pivot = mean
     for s in range(1, size):
         score = (values[s] - values[s - 1]) * s * (size - s)
         if score > best:
@@ -179,7 +188,7 @@ cdef double gap_or(
 
 cdef int split_all(Splitting job, Arena arena, int border) except -1:
     """Splits the top levels a level at a time, until there are enough subtrees to share out."""
-    cdef Py_ssize_t i, filled, tasks = 1, enough = 8 * (job.team.size - 1)
+    cdef Py_ssize_t i, filled, tasks = 1, enough = SUBTREES_PER_WORKER * (job.team.size - 1)
     cdef Range* halves = <Range*>arena.take(2 * enough + 4, sizeof(Range))
     job.ranges = <Range*>arena.take(2 * enough + 4, sizeof(Range))
     job.ranges[0] = Range(0, <int>job.tree.count, job.splits)
@@ -242,16 +251,19 @@ cdef class Boxing(Job):
     cdef Py_ssize_t group
 
     cdef int run(self, Py_ssize_t task, int worker) except -1 nogil:
-        cdef Py_ssize_t leaf, i, k, features = self.tree.features
+        cdef Py_ssize_t leaf, i, features = self.tree.features
+        cdef const double* row
         cdef double* box
         cdef Node node
         for leaf in range(task * self.group, min((task + 1) * self.group, self.tree.leaf_count)):
             node = self.tree.nodes[self.tree.leaves[leaf]]
             box = <double*>self.tree.box(self.tree.leaves[leaf])
-            for k in range(features):
-                box[k] = box[features + k] = self.tree.row(node.start)[k]
+            row = self.tree.row(node.start, self.tree.room(worker))
+            memcpy(box, row, features * sizeof(double))
+            memcpy(box + features, row, features * sizeof(double))
             for i in range(node.start + 1, node.stop):
-                widen(box, self.tree.row(i), self.tree.row(i), features)
+                row = self.tree.row(i, self.tree.room(worker))
+                widen(box, row, row, features)
         return 0
 
 
@@ -260,7 +272,7 @@ cdef int fit_boxes(KdTree tree, Team team) except -1:
     cdef const double* right
     cdef Boxing job = Boxing()
     tree.boxes = <double*>tree.arena.take(2 * tree.node_count * features, sizeof(double))
-    job.tree, job.group = tree, 1 + LEAVES_PER_TASK // features
+    job.tree, job.group = tree, 1 + BOX_FEATURES_PER_TASK // features
     team.map(job, (tree.leaf_count + job.group - 1) // job.group)
     for node in range(tree.node_count - 1, -1, -1):
         if tree.nodes[node].right:
@@ -271,14 +283,14 @@ cdef int fit_boxes(KdTree tree, Team team) except -1:
 
 
 cdef KdTree build_tree(
-    const double* rows, Py_ssize_t features, const int* chosen, Py_ssize_t count,
-    int leaf_size, int border, Team team,
+    Source source, const int* chosen, Py_ssize_t count, int leaf_size, int border, Team team
 ):
     cdef KdTree tree = KdTree()
     cdef Arena scratch = Arena()
     cdef Splitting job = Splitting()
     cdef int i
-    tree.arena, tree.rows, tree.features, tree.count = Arena(), rows, features, count
+    tree.arena, tree.source, tree.features, tree.count = Arena(), source, source.features, count
+    tree.rooms = <double*>tree.arena.take(team.size * SAMPLE * source.room, sizeof(double))
     tree.order = <int*>tree.arena.take(count, sizeof(int))
     for i in range(count):
         tree.order[i] = chosen[i] if chosen else i

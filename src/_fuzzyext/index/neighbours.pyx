@@ -56,7 +56,9 @@ cdef int find_neighbours(
     cdef Desk* desk = index.desks[worker]
     cdef double nearest[NEIGHBOURS * (LARGEST_LEAF + PANEL)]
     cdef Py_ssize_t c, k, tiles = 0, stride = desk.tile.stride, count = index.size(leaf)
-    cdef Py_ssize_t most_tiles = max(index.tree.leaf_count // SHARE, 16 if index.group > 1 else 4)
+    cdef Py_ssize_t most_tiles = max(
+        index.tree.leaf_count // SHARE, 4 if index.large_leaves else 16
+    )
     cdef Py_ssize_t gauge = 0 if labels else NEIGHBOURS - 1
     cdef const double* own_labels = labels + index.nodes[leaf].start if labels else NULL
     cdef double radius = INFINITY, reach = 1.01  # an island needs its link, tied or not
@@ -87,7 +89,7 @@ cdef int find_neighbours(
             tiles += 1
             if tiles < 4 or tiles % 4 == 0:
                 radius = reach * mean_seen(nearest + gauge * stride, own_labels, count)
-            if tiles % 16 == 0 or index.group == 1:
+            if tiles % 16 == 0 or index.large_leaves:
                 index.team.check(worker)
     for c in range(count):
         for k in range(NEIGHBOURS):

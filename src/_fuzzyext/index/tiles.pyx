@@ -5,10 +5,11 @@ from libc.math cimport INFINITY, sqrt
 from _fuzzyext.index.boxes cimport box_bound, safe_bound
 from _fuzzyext.index.filter cimport LOWER
 from _fuzzyext.index.kdtree cimport Node
+from _fuzzyext.rows.source cimport pack
 from _fuzzyext.simd.dispatch cimport kernels
 from _fuzzyext.simd.distance_kernels cimport Rows
 from _fuzzyext.simd.margins cimport expansion_margin
-from _fuzzyext.simd.metric cimport MINKOWSKI, PANEL, SQUARES, pack, panels_for
+from _fuzzyext.simd.metric cimport MINKOWSKI, PANEL, SQUARES, panels_for
 from _fuzzyext.simd.search_kernels cimport Tile
 
 cdef enum:
@@ -46,8 +47,8 @@ cdef bint bound_from_afar(
     cdef Py_ssize_t k, features = index.metric.features
     cdef const double* a = index.tree.box(rows)
     cdef const double* b = other.tree.box(columns)
-    cdef double* centre_a = desk.box + 2 * features
-    cdef double* centre_b = desk.box + 4 * features
+    cdef double* centre_a = desk.row_centre
+    cdef double* centre_b = desk.column_centre
     cdef double sizes = 0, apart = 0, extreme = -INFINITY, sign = 1 if far else -1
     if index.metric.fold != SQUARES:
         return False
@@ -87,7 +88,7 @@ cdef void measure(Index index, Desk* desk, int rows, Index other, int columns) n
     """
     cdef Tile* tile = aim(desk, index.nodes[rows], other.nodes[columns], True)
     cdef Rows chosen = Rows(&desk.rows[0], tile.rows, PANEL if index.panels else 1)
-    cdef Py_ssize_t r, p, at, features = index.metric.features
+    cdef Py_ssize_t r, p, at, features = index.metric.features, room = index.tree.source.room
     cdef const double* panels
     if index.panels:
         panels = index.panel_of(tile.first_row)
@@ -100,11 +101,11 @@ cdef void measure(Index index, Desk* desk, int rows, Index other, int columns) n
         )
         return
     for r in range(chosen.count):
-        desk.rows[r] = index.tree.row(tile.first_row + desk.chosen[r])
+        desk.rows[r] = index.tree.row(tile.first_row + desk.chosen[r], desk.room + r * room)
     for p in range(panels_for(tile.columns)):
         pack(
-            index.tree.rows, index.tree.order + tile.first_column + p * PANEL,
-            min(tile.columns - p * PANEL, PANEL), features, desk.panel,
+            &index.tree.source, index.tree.order, tile.first_column + p * PANEL,
+            min(tile.columns - p * PANEL, PANEL), desk.room + chosen.count * room, desk.panel,
         )
         kernels().distance.tile(
             &index.metric, chosen, desk.panel, 1, tile.values + p * PANEL, tile.stride
@@ -169,12 +170,13 @@ cdef void measure_pairs(Index index, Desk* desk, Py_ssize_t count) noexcept nogi
     cdef const double* a[SIDE_BY_SIDE]  # each sum must go in order, but several can overlap
     cdef const double* b[SIDE_BY_SIDE]
     cdef double totals[SIDE_BY_SIDE]
-    cdef Py_ssize_t r, k, first = 0
+    cdef Py_ssize_t r, k, first = 0, room = index.tree.source.room
     cdef Pair pair
     while first < count:
         for r in range(SIDE_BY_SIDE):
             pair = pair_at(desk, min(first + r, count - 1))
-            a[r], b[r], totals[r] = index.tree.row(pair.i), index.tree.row(pair.j), 0
+            a[r] = index.tree.row(pair.i, desk.room + 2 * r * room)
+            b[r], totals[r] = index.tree.row(pair.j, desk.room + (2 * r + 1) * room), 0
         for k in range(index.metric.features):
             for r in range(SIDE_BY_SIDE):
                 totals[r] += (a[r][k] - b[r][k]) * (a[r][k] - b[r][k])

@@ -12,6 +12,7 @@ from _fuzzyext.index.kdtree cimport DEPTH, KdTree, Node, build_tree
 from _fuzzyext.linkage.centres cimport Centres
 from _fuzzyext.linkage.johnson cimport Candidate
 from _fuzzyext.linkage.updates cimport Rule
+from _fuzzyext.rows.source cimport doubles
 from _fuzzyext.runtime.memory cimport Arena
 from _fuzzyext.runtime.threads cimport Team
 from _fuzzyext.simd.dispatch cimport kernels
@@ -55,7 +56,7 @@ cdef class Indexed(Centres):
                     nodes[count] = self.node_in[slot]
                     count += 1
         cdef Team team = Team(self.team.call, 50.0 * count)
-        self.index = build_tree(self.rows, features, NULL, count, LEAF_SIZE, 0, team)
+        self.index = build_tree(doubles(self.rows, features), NULL, count, LEAF_SIZE, 0, team)
         self.panels, self.spare = self.spare, self.panels
         with nogil:
             for slot in range(count):

@@ -1,13 +1,12 @@
 """All distances between two sets of rows, as a full or a condensed matrix."""
 
+from _fuzzyext.rows.source cimport Source, pack, read_row, source_of
 from _fuzzyext.runtime.memory cimport Arena
 from _fuzzyext.runtime.threads cimport Job, Team
 from _fuzzyext.simd.dispatch cimport kernels
 from _fuzzyext.simd.distance_kernels cimport Rows
 from _fuzzyext.simd.fetch cimport fetch
-from _fuzzyext.simd.metric cimport (
-    GAUSSIANS, MINKOWSKI, PANEL, Metric, metric_of, pack, panels_for,
-)
+from _fuzzyext.simd.metric cimport GAUSSIANS, MINKOWSKI, PANEL, Metric, metric_of, panels_for
 
 cdef enum:
     STRIP = 128  # rows in a task
@@ -22,13 +21,17 @@ ctypedef enum Layout:
 
 
 cdef class Packing(Job):
-    cdef const double[:, ::1] rows
+    cdef Source source
+    cdef Py_ssize_t count
+    cdef double* rooms  # by worker
     cdef double* panels
 
     cdef int run(self, Py_ssize_t task, int worker) except -1 nogil:
-        cdef Py_ssize_t start = task * STRIP, features = self.rows.shape[1]
-        cdef Py_ssize_t count = min(STRIP, self.rows.shape[0] - start)
-        pack(&self.rows[start, 0], NULL, count, features, self.panels + start * features)
+        cdef Py_ssize_t start = task * STRIP
+        pack(
+            &self.source, NULL, start, min(STRIP, self.count - start),
+            self.rooms + worker * self.source.room, self.panels + start * self.source.features,
+        )
         return 0
 
 
@@ -36,42 +39,46 @@ cdef class Pairwise(Job):
     cdef Team team
     cdef Metric metric
     cdef Layout layout
-    cdef const double[:, ::1] rows
+    cdef Source source
+    cdef Py_ssize_t count
+    cdef double* rooms  # by worker
     cdef const double* panels
     cdef Py_ssize_t columns, height, width, stride
     cdef double* tiles
     cdef double* out
 
     cdef int run(self, Py_ssize_t task, int worker) except -1 nogil:
-        cdef Py_ssize_t top = task * STRIP, bottom = min(top + STRIP, self.rows.shape[0])
-        cdef Py_ssize_t left, height, start = 0, stop = self.columns
+        cdef Py_ssize_t top = task * STRIP, bottom = min(top + STRIP, self.count)
+        cdef Py_ssize_t r, left, height, start = 0, stop = self.columns
+        cdef double* room = self.rooms + worker * self.height * self.source.room
+        cdef const double* first[STRIP]
         if self.layout == MIRRORED:
             stop = bottom  # mirror images land in earlier rows, whose pages exist by now
         elif self.layout == CONDENSED:
             start = top
         while top < bottom:
             height = min(self.height, bottom - top)
+            for r in range(height):
+                first[r] = read_row(&self.source, top + r, room + r * self.source.room)
             left = start
             while left < stop:
                 self.team.check(worker)
-                self.fill(top, height, left, min(self.width, stop - left), worker)
+                self.fill(first, top, height, left, min(self.width, stop - left), worker)
                 left += self.width
             top += height
         return 0
 
     cdef void fill(
-        self, Py_ssize_t top, Py_ssize_t height, Py_ssize_t left, Py_ssize_t width, int worker
+        self, const double** first, Py_ssize_t top, Py_ssize_t height, Py_ssize_t left,
+        Py_ssize_t width, int worker,
     ) noexcept nogil:
-        cdef const double* first[STRIP]
         cdef double* tile = self.tiles + worker * self.height * self.stride
         cdef double* raw
         cdef double* target
         cdef Py_ssize_t r, c, row, skip, n = self.columns
         cdef bint mirror = self.layout == MIRRORED and left < top - top % STRIP
-        for r in range(height):
-            first[r] = &self.rows[top + r, 0]
         kernels().distance.tile(
-            &self.metric, Rows(&first[0], height, 1), self.panels + left * self.metric.features,
+            &self.metric, Rows(first, height, 1), self.panels + left * self.metric.features,
             panels_for(width), tile, self.stride,
         )
         for r in range(height):
@@ -100,12 +107,12 @@ cdef int run_pairwise(points, others, Layout layout, double* out, call) except -
     cdef Arena arena = Arena()
     cdef Packing packing = Packing()
     cdef Pairwise job = Pairwise()
-    job.metric, job.rows, job.out = metric_of(points), points.rows, out
-    packing.rows = others.rows
-    job.columns = packing.rows.shape[0]
+    job.metric, job.source, job.out = metric_of(points), source_of(points.rows), out
+    job.count, packing.source = len(points.rows), source_of(others.rows)
+    job.columns = packing.count = len(others.rows)
     cdef Py_ssize_t features = job.metric.features
     cdef Py_ssize_t cost = features * (64 if job.metric.fold in (MINKOWSKI, GAUSSIANS) else 1)
-    job.team = Team(call, (0.5 + cost / 30.0) * job.rows.shape[0] * job.columns)
+    job.team = Team(call, (0.5 + cost / 30.0) * job.count * job.columns)
     if cost < MIRROR_FEATURES:
         # Long, low tiles write the output in order.
         job.layout = FULL if layout == MIRRORED else layout
@@ -117,8 +124,10 @@ cdef int run_pairwise(points, others, Layout layout, double* out, call) except -
     job.tiles = <double*>arena.take(job.team.size * job.height * job.stride, sizeof(double))
     packing.panels = <double*>arena.take(panels_for(job.columns) * PANEL * features, sizeof(double))
     job.panels = packing.panels
+    job.rooms = <double*>arena.take(job.team.size * job.height * job.source.room, sizeof(double))
+    packing.rooms = <double*>arena.take(job.team.size * packing.source.room, sizeof(double))
     job.team.map(packing, (job.columns + STRIP - 1) // STRIP)
-    job.team.map(job, (job.rows.shape[0] + STRIP - 1) // STRIP, 1.0)
+    job.team.map(job, (job.count + STRIP - 1) // STRIP, 1.0)
     return 0
 
 

@@ -2,6 +2,7 @@
 
 from _fuzzyext.simd.kernels cimport Kernels
 
+include "row_kernels.pxi"
 include "distance_kernels.pxi"
 include "search_kernels.pxi"
 include "filter_kernels.pxi"
@@ -11,6 +12,7 @@ include "linkage_kernels.pxi"
 
 def fill(size_t address):
     cdef Kernels* table = <Kernels*>address
+    fill_row_kernels(&table.rows)
     fill_distance_kernels(&table.distance)
     fill_search_kernels(&table.search)
     fill_filter_kernels(&table.search)

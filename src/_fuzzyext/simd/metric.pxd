@@ -30,7 +30,7 @@ ctypedef struct Metric:
 
 # Kernels read points from *panels*: PANEL points stored feature by feature.
 cdef enum:
-    PANEL = 8
+    PANEL = 8  # a cache line of doubles, and the widest vector
 
 
 cdef inline Metric metric_of(points):
@@ -47,18 +47,3 @@ cdef inline double finished(const Metric* metric, double raw) noexcept nogil:
 
 cdef inline Py_ssize_t panels_for(Py_ssize_t count) noexcept nogil:
     return (count + PANEL - 1) // PANEL
-
-
-cdef inline void pack(
-    const double* rows, const int* chosen, Py_ssize_t count, Py_ssize_t features, double* panels
-) noexcept nogil:
-    """Packs the chosen rows, or the first ones. The last row also fills the spare lanes."""
-    cdef Py_ssize_t slot, row, feature
-    cdef double* lane
-    for slot in range(panels_for(count) * PANEL):
-        row = min(slot, count - 1)
-        if chosen:
-            row = chosen[row]
-        lane = panels + (slot - slot % PANEL) * features + slot % PANEL
-        for feature in range(features):
-            lane[feature * PANEL] = rows[row * features + feature]

@@ -1,0 +1,1 @@
+"""The kinds of row, and the one way to read each."""
