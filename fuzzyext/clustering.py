@@ -3,7 +3,7 @@
 from typing import Any, get_args
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from fuzzyext import _backend
 from fuzzyext._input import matrices
@@ -11,6 +11,7 @@ from fuzzyext._input.arrays import is_sparse
 from fuzzyext._input.metrics import is_precomputed, measurer, named_metric, prepare, refuse_power
 from fuzzyext._input.options import choice
 from fuzzyext._input.scaling import scaled
+from fuzzyext._model.merges import Merges, Separations
 from fuzzyext._model.types import Floats, Indices, Method, MetricFunction, Scale
 from fuzzyext._runtime.call import Call, Progress
 from fuzzyext.hierarchy import Hierarchy
@@ -46,6 +47,7 @@ def cluster(
     """
     method, decimals = choice("method", method, METHODS), check_decimals(decimals)
     build = _backend.active.hierarchy
+    exponent = 0
     with Call(n_jobs, progress) as call:
         if is_precomputed(metric):
             if scale is not None or p is not None:
@@ -62,8 +64,19 @@ def cluster(
                 merges = build.of_function(measurer(metric, table), len(table.values), method, call)
             else:
                 (points,) = prepare(named_metric(metric, p), call, table)
-                merges = build.of_points(points, method, call)
-        return Hierarchy(read_levels(merges, decimals), table.row_names)
+                merges, exponent = build.of_points(points, method, call), points.exponent
+        return hierarchy_of(merges, decimals, table.row_names, exponent)
+
+
+def hierarchy_of(
+    found: Merges | Separations, decimals: int | None, names: NDArray[Any] | None, exponent: int = 0
+) -> Hierarchy:
+    """What a back end has found, for the user, whose distances are 2**exponent times its own."""
+    if isinstance(found, Merges):
+        return Hierarchy(read_levels(found, decimals), names)
+    parent, rank, values = found.merges
+    merges = Merges(parent, rank, 1 + values / (found.largest or 1))
+    return Hierarchy(read_levels(merges, decimals), names)
 
 
 def cluster_relation(

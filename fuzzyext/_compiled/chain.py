@@ -14,8 +14,8 @@ from fuzzyext._model.types import Method
 _SIZES = range(256, 5_000_000)  # a longer sort could not be interrupted in time
 
 
-def chain_links(points: Points, method: Method) -> Links | None:
-    """The links between neighbours, or None unless they are sure to give the same bits."""
+def chain_links(points: Points, method: Method) -> tuple[Links, float] | None:
+    """The links between neighbours and the largest distance, if sure to give the same bits."""
     n, features = points.rows.shape
     if features > 1 or n not in _SIZES or points.finish == Finish.HALF:
         return None
@@ -37,8 +37,8 @@ def chain_links(points: Points, method: Method) -> Links | None:
         if points.finish == Finish.ROOT:
             gaps, maxima = np.sqrt(gaps), np.sqrt(maxima)
     divide_by = np.maximum if method == "unilateral" else np.minimum
-    divisors = maxima[0] if method == "global" else divide_by(maxima[:-1], maxima[1:])
+    divisors = 1 if method == "global" else divide_by(maxima[:-1], maxima[1:])
     links = np.empty(n - 1, LINK)
     links["weight"] = links["early"] = gaps / divisors
     links["tail"], links["head"] = order[:-1], order[1:]
-    return from_array(links)
+    return from_array(links), maxima.item(0)

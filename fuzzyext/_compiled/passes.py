@@ -5,9 +5,10 @@ import numpy as np
 from _fuzzyext.fuzzy.band_search import search_band
 from _fuzzyext.fuzzy.weights import Weights
 from _fuzzyext.graph.band import reduced
-from _fuzzyext.graph.forest import Forest
+from _fuzzyext.graph.forest import Forest, merge_list
 from _fuzzyext.graph.links import Links, Pairing, joined
 from _fuzzyext.index.index import Index
+from fuzzyext._model.merges import Merges, Separations
 from fuzzyext._model.types import Floats, Method
 from fuzzyext._runtime.call import Call
 
@@ -24,9 +25,21 @@ def _room(index: Index) -> int:
     return max(len(index) // 2 if index.is_bulky else len(index), 1 << 13)
 
 
-def as_divisors(maxima: Floats) -> Floats:
-    """Where a row's maximum is 0 so are its distances, and any divisor makes them ones."""
+def divisors_of(maxima: Floats, method: Method) -> Floats:
+    """What each row's distances are divided by. "global" keeps them, and divides at the end."""
+    if method == "global":
+        return np.ones(len(maxima))
+    # Where a row's maximum is 0 so are its distances, and any divisor makes them ones.
     return maxima if maxima[maxima.argmin()] > 0 else np.where(maxima > 0, maxima, 1.0)
+
+
+def finished(
+    links: Links, size: int, method: Method, largest: float, call: Call
+) -> Merges | Separations:
+    """The merges of links that connect all points. Only "global" reads the largest distance."""
+    if method == "global":
+        return Separations(Merges(*merge_list(links, size, 0, call)), largest)
+    return Merges(*merge_list(links, size, 1, call))
 
 
 def tightened(parts: list[Links], size: int, pairing: Pairing, call: Call) -> tuple[Forest, Links]:

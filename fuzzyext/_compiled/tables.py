@@ -13,8 +13,8 @@ from _fuzzyext.pairs.table_band import band_of
 from _fuzzyext.pairs.table_maxima import row_maxima
 from _fuzzyext.pairs.table_tree import spanning_tree
 from _fuzzyext.pairs.tables import Computed, Condensed, Square, Table
-from fuzzyext._compiled.passes import PAIRINGS, as_divisors
-from fuzzyext._model.merges import Merges
+from fuzzyext._compiled.passes import PAIRINGS, divisors_of, finished
+from fuzzyext._model.merges import Merges, Separations
 from fuzzyext._model.shapes import fill_condensed, objects_in
 from fuzzyext._model.types import Floats, Indices, Method
 from fuzzyext._runtime.call import Call
@@ -24,14 +24,14 @@ _KEPT_DISTANCES = 2000  # up to this many objects, a user's function is called o
 
 def of_function(
     measure: Callable[[int, Indices], Floats], n: int, method: Method, call: Call
-) -> Merges:
+) -> Merges | Separations:
     if 1 < n <= _KEPT_DISTANCES:
         distances = fill_condensed(measure, n, np.empty(n * (n - 1) // 2), call.stage(0.1))
         return of_distances(distances, method, call)
     return _of_distances(Computed(measure, n), None, method, call)
 
 
-def of_distances(distances: Floats, method: Method, call: Call) -> Merges:
+def of_distances(distances: Floats, method: Method, call: Call) -> Merges | Separations:
     if distances.ndim == 1:
         return _of_distances(Condensed(distances, objects_in(distances)), distances, method, call)
     table = Square(distances, is_symmetric(distances, 0, call))
@@ -48,10 +48,12 @@ def of_relation(relation: Floats, method: Method, call: Call) -> Merges:
     return Merges(*merge_list(links, table.size, 0, call))
 
 
-def _of_distances(table: Table, symmetric: Floats | None, method: Method, call: Call) -> Merges:
+def _of_distances(
+    table: Table, symmetric: Floats | None, method: Method, call: Call
+) -> Merges | Separations:
     """`symmetric` is the table's values, if they are stored and symmetric."""
     maxima = row_maxima(table, call.stage(0.2))
-    divisors = as_divisors(np.full_like(maxima, maxima.max()) if method == "global" else maxima)
+    divisors = divisors_of(maxima, method)
     directed = method == "mutual" or (method == "global" and not table.symmetric)
     call.stage(0.5 if directed else 1)
     if symmetric is not None and method in ("mutual", "global"):
@@ -65,7 +67,7 @@ def _of_distances(table: Table, symmetric: Floats | None, method: Method, call: 
         links = spanning_tree(table, divisors, PAIRINGS[method], call)
     if directed:
         links = _mutual(table, divisors, links, call)
-    return Merges(*merge_list(links, table.size, 1, call))
+    return finished(links, table.size, method, maxima.max(), call)
 
 
 def _mutual(table: Table, divisors: Floats, tree: Links, call: Call) -> Links:

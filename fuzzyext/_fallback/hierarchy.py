@@ -6,7 +6,7 @@ import numpy as np
 
 from fuzzyext._fallback.distance import pairwise
 from fuzzyext._fallback.relation import close_max_min
-from fuzzyext._model.merges import Merges
+from fuzzyext._model.merges import Merges, Separations
 from fuzzyext._model.points import Points
 from fuzzyext._model.shapes import objects_in, square_form
 from fuzzyext._model.types import Floats, Indices, Method
@@ -18,7 +18,7 @@ def _matrix(n: int) -> Floats:
     return allocate((n, n), "the Python back end's matrix", "the compiled back end needs none")
 
 
-def of_points(points: Points, method: Method, call: Call) -> Merges:
+def of_points(points: Points, method: Method, call: Call) -> Merges | Separations:
     distances = _matrix(len(points.rows))
     pairwise(points, points, distances, call)
     return of_distances(distances, method, call)
@@ -26,7 +26,7 @@ def of_points(points: Points, method: Method, call: Call) -> Merges:
 
 def of_function(
     measure: Callable[[int, Indices], Floats], n: int, method: Method, call: Call
-) -> Merges:
+) -> Merges | Separations:
     """`measure(i, others)` gives the symmetric distances from object i to some other objects."""
     distances = _matrix(n)
     for i in range(n):
@@ -35,11 +35,13 @@ def of_function(
     return of_distances(distances, method, call)
 
 
-def of_distances(distances: Floats, method: Method, call: Call) -> Merges:
+def of_distances(distances: Floats, method: Method, call: Call) -> Merges | Separations:
     """`distances` is square, or condensed."""
     if distances.ndim == 1:
         distances = square_form(distances, _matrix(objects_in(distances)))
-    farthest = distances.max(axis=None if method == "global" else 1, keepdims=True)
+    if method == "global":
+        return Separations(of_relation(-distances, method, call), distances.max())
+    farthest = distances.max(axis=1, keepdims=True)
     return of_relation(1 - distances / np.where(farthest > 0, farthest, 1), method, call)
 
 

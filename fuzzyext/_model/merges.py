@@ -15,3 +15,14 @@ class Merges(NamedTuple):
     parent: Indices
     rank: Indices
     values: Floats
+
+
+class Separations(NamedTuple):
+    """A hierarchy whose levels are distances: α = 1 - distance / largest.
+
+    That formula rounds, so the distances themselves are kept. The values of `merges` are minus the
+    distances, and thus ascend like any others.
+    """
+
+    merges: Merges
+    largest: float

@@ -9,7 +9,7 @@ from fuzzyext._model.types import Method, Scale
 from fuzzyext._runtime.call import Call, Progress
 from fuzzyext._runtime.extras import needs_extra
 from fuzzyext.hierarchy import Hierarchy
-from fuzzyext.hierarchy._levels import check_decimals, read_levels
+from fuzzyext.hierarchy._levels import check_decimals
 
 with needs_extra("dask"):
     from fuzzyext.dask._blocks import Blocks, Source
@@ -57,5 +57,6 @@ def cluster(
         source = Source(X, call)
         if metric is None:
             source.refuse_square_look_alike()
-        merges = merges_of(Blocks(source, named, scale), method, call)
-        return Hierarchy(read_levels(merges, decimals), source.names)
+        blocks = Blocks(source, named, scale)
+        found = merges_of(blocks, method, call)
+        return clustering.hierarchy_of(found, decimals, source.names, blocks.outlines[0].exponent)

@@ -7,12 +7,12 @@ import dask
 import numpy as np
 
 from _fuzzyext.graph.components import strongly_connect
-from _fuzzyext.graph.forest import Forest, merge_list
+from _fuzzyext.graph.forest import Forest
 from _fuzzyext.graph.links import Links, Pairing, joined
 from _fuzzyext.index.boxes import box_distances
-from fuzzyext._compiled.passes import PAIRINGS, as_divisors, tightened
+from fuzzyext._compiled.passes import PAIRINGS, divisors_of, finished, tightened
 from fuzzyext._compiled.spanning import tree_of_distances
-from fuzzyext._model.merges import Merges
+from fuzzyext._model.merges import Merges, Separations
 from fuzzyext._model.types import Floats, Method
 from fuzzyext._runtime.call import Call
 from fuzzyext.dask import _tasks
@@ -20,14 +20,15 @@ from fuzzyext.dask._blocks import Blocks
 from fuzzyext.dask._scheduling import Pair
 
 
-def merges_of(blocks: Blocks, method: Method, call: Call) -> Merges:
+def merges_of(blocks: Blocks, method: Method, call: Call) -> Merges | Separations:
     pairing = PAIRINGS[method]
-    divisors = as_divisors(_row_maxima(blocks, method == "global", call.stage(0.4)))
+    maxima = _row_maxima(blocks, method == "global", call.stage(0.4))
+    divisors = divisors_of(maxima, method)
     forest = _seed_forest(blocks, divisors, pairing, call.stage(0.5))
     links = _band(blocks, divisors, pairing, forest, call.stage(0.95))
     if pairing == Pairing.MUTUAL:
         links = strongly_connect(links, blocks.size, call)
-    return Merges(*merge_list(links, blocks.size, 1, call))
+    return finished(links, blocks.size, method, maxima.max(), call)
 
 
 def _all_pairs(blocks: Blocks) -> list[Pair]:
