@@ -9,7 +9,7 @@ from fuzzyext import _backend
 from fuzzyext._input.arrays import Numbers, writable
 from fuzzyext._input.frames import is_reordering
 from fuzzyext._input.matrices import observations
-from fuzzyext._input.metrics import measurer, named_metric, prepare, refuse_power, restore_units
+from fuzzyext._input.metrics import Metric, chosen_metric, measurer, prepare, restore_units
 from fuzzyext._model.points import Finish, Points
 from fuzzyext._model.types import Floats, Integers, MetricFunction
 from fuzzyext._runtime.call import Call, Progress
@@ -50,23 +50,18 @@ def pairwise_distances(
         if any(np.may_share_memory(result, array) for array in arrays):
             raise ValueError("out must not share memory with X or Y")
     with Call(n_jobs, progress) as call:
-        fill_distances(tables, metric, p, result, call)
+        fill_distances(tables, chosen_metric(metric, p), result, call)
     return result if out is None else out
 
 
 def fill_distances(
-    tables: list[Numbers],
-    metric: str | MetricFunction | None,
-    p: float | None,
-    out: Floats,
-    call: Call,
+    tables: list[Numbers], metric: Metric | MetricFunction, out: Floats, call: Call
 ) -> None:
     """Fills `out` with the distances within one table, or between two."""
-    if callable(metric):
-        refuse_power(p, metric)
+    if not isinstance(metric, Metric):
         _fill_by_function(metric, tables, out, call)
         return
-    points = prepare(named_metric(metric, p), call, *tables)
+    points = prepare(metric, call, *tables)
     _backend.active.distance.pairwise(points[0], points[-1], out, call)
     lost = _underflowed(out, points)
     restore_units(out, points[0])

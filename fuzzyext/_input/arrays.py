@@ -21,7 +21,7 @@ from fuzzyext._runtime.machine import allocate
 _BLOCK = 1 << 18  # entries at a time, so that Ctrl-C is seen and temporaries stay small
 _SERIAL = Call(1)
 _FLOAT64 = np.dtype(np.float64)
-_SINGLE_NOISE, _DOUBLE_NOISE = 1e-5, 1e-10
+SINGLE_NOISE, _DOUBLE_NOISE = 1e-5, 1e-10
 
 
 class Numbers(NamedTuple):
@@ -162,7 +162,7 @@ def numbers(data: Any, name: str, *, keep_float32: bool = False, first_row: int 
         array = _as_array(data, name)
         row_names, column_names = frames.labels(data)
     single = array.dtype.kind == "f" and array.dtype.itemsize <= 4
-    noise = _SINGLE_NOISE if single else _DOUBLE_NOISE
+    noise = SINGLE_NOISE if single else _DOUBLE_NOISE
     cells = Numbers(name, array, noise, row_names, column_names, first_row)
     _refuse_masked(data, cells)
     if array.dtype.kind in "OUS":

@@ -7,8 +7,9 @@ import numpy as np
 
 from fuzzyext import _backend
 from fuzzyext._input import frames
-from fuzzyext._input.arrays import Numbers, numbers, strips
+from fuzzyext._input.arrays import SINGLE_NOISE, Numbers, is_sparse, numbers, strips
 from fuzzyext._input.errors import Argument, InputError, OtherReading, Part, Place
+from fuzzyext._input.noise import DOUBLE_EPSILON, SINGLE_EPSILON, fits_float32
 from fuzzyext._model.shapes import objects_in
 from fuzzyext._model.types import Floats, Reals
 from fuzzyext._runtime.call import Call
@@ -95,25 +96,49 @@ def _near(values: Reals, target: float, tolerance: float) -> bool:
     return bool((np.abs(values - target) <= tolerance).all())
 
 
+def off_diagonal(matrix: Reals) -> Reals:
+    """A view of a square matrix without its diagonal, as n - 1 rows of n entries."""
+    n = len(matrix)
+    return matrix.reshape(-1)[1:].reshape(n - 1, n + 1)[:, :n]
+
+
+def _empty_triangle(values: Reals) -> str | None:
+    """The side of the diagonal that holds only zeros, while the other holds more."""
+    if len(values) < 3 or (values.item(0, -1) and values.item(-1, 0)):
+        return None
+    above = any(row[i + 1 :].any() for i, row in enumerate(values))
+    below = any(row[:i].any() for i, row in enumerate(values))
+    return None if above == below else "lower" if above else "upper"
+
+
+def _triangle_fault(name: str, side: str, zeros: bool = True) -> str:
+    filled = f"{name} + {name}.T" + ("" if zeros else f" - np.eye(len({name}))")
+    return f"its {side} triangle is all zero; fill it from the other, as {filled} does"
+
+
 def refuse_square_look_alike(table: Numbers, call: Call, for_distances: str) -> None:
-    """Refuses observations that are plainly a distance or a similarity matrix."""
-    values, n = table.values, len(table.values)
+    """Refuses observations that are plainly a distance or a similarity matrix, or half of one."""
+    values, n = table.values, table.values.shape[0]
     if n < 3 or values.shape[1] != n:
         return
     low, high = table.extremes(call)
-    tolerance = table.noise * max(-low, high)
-    zeros = _near(values.diagonal(), 0, tolerance)
-    if not (zeros or _near(values.diagonal(), 1, table.noise)):
+    largest = max(-low, high)
+    zeros = _near(values.diagonal(), 0, _diagonal_noise(table, largest))
+    if not (zeros or _near(values.diagonal(), 1, SINGLE_NOISE)):
         return
-    off_diagonal = values.reshape(-1)[1:].reshape(n - 1, n + 1)[:, :n]
-    if all((off_diagonal[rows] == values[0, 1]).all() for rows in strips(off_diagonal)):
+    side, others = _empty_triangle(values), off_diagonal(values)
+    # Codes such as one-hot and thermometer codes have one value, and zeros in one triangle at most.
+    first = values[1, 0] if side == "upper" else values[0, 1]
+    counted = (others[rows][others[rows] != 0] if side else others[rows] for rows in strips(others))
+    if all((part == first).all() for part in counted):
         return
-    if _backend.active.distance.is_symmetric(values, tolerance, call):
+    if side or _backend.active.distance.is_symmetric(values, SINGLE_NOISE * largest, call):
         kind, advice = (
             ("distance", for_distances) if zeros else ("similarity", "cluster_relation(R)")
         )
+        half = f"{_triangle_fault(table.name, side, zeros)}, then " if side else ""
         raise ValueError(
-            f"{table.name} looks like a {kind} matrix, not observations: call {advice}, "
+            f"{table.name} looks like a {kind} matrix, not observations: {half}call {advice}, "
             "or pass metric='euclidean' if its rows really are observations"
         )
 
@@ -149,9 +174,27 @@ def require_symmetric(matrix: Numbers, tolerance: float, call: Call) -> None:
         )
 
 
-def _distance_noise(matrix: Numbers, largest: float) -> float:
-    """1 - cosine and its like are off by an ulp of 1, however small the distances are."""
-    return max(matrix.noise * largest, 1e-15 if largest > 1e-12 or largest <= 0 else 0)
+def _distance_noise(noise: float, largest: float) -> float:
+    """1 - cosine and its like are off by some ulps of 1, however small the distances are.
+
+    Unless they are so small that they must be in other units.
+    """
+    ulps = 4.5 * (DOUBLE_EPSILON if noise < SINGLE_NOISE else SINGLE_EPSILON)
+    return max(noise * largest, ulps if largest > 1000 * ulps or largest <= 0 else 0)
+
+
+def _diagonal_noise(matrix: Numbers, largest: float) -> float:
+    """Libraries take the root of |x|² + |y|² - 2xy, and so the root of its noise."""
+    return _distance_noise(math.sqrt(matrix.noise), largest)
+
+
+def _noise_shown(matrix: Numbers, low: float, high: float) -> float:
+    """The noise in some distances, which may have been float32 before they were widened."""
+    tolerance = _distance_noise(matrix.noise, high)
+    widened = low < -tolerance and fits_float32(np.array(low))
+    if widened or (matrix.values.ndim == 2 and not _near(matrix.values.diagonal(), 0, tolerance)):
+        return _distance_noise(SINGLE_NOISE, high)
+    return tolerance
 
 
 def _refuse_negative(matrix: Numbers, least: float, tolerance: float) -> None:
@@ -169,14 +212,26 @@ def _without_noise(values: Floats, name: str) -> Floats:
     return clean
 
 
+def refuse_sparse_distances(data: Any, name: str) -> None:
+    if is_sparse(data):
+        raise TypeError(
+            f"{name} is a sparse matrix, but distances are needed for all pairs, and an absent "
+            f"pair is not at distance 0. To join only the stored pairs, take R = {name}.tocsr("
+            "copy=True), set R.data = 1 - R.data / (2 * R.data.max()), and call "
+            "cluster_relation(R, method='unilateral')"
+        )
+
+
 def check_distances(matrix: Numbers, call: Call) -> None:
     """Of the distances between two sets of objects."""
     low, high = matrix.extremes(call)
-    _refuse_negative(matrix, low, _distance_noise(matrix, high))
+    noise = SINGLE_NOISE if fits_float32(np.array(low)) else matrix.noise
+    _refuse_negative(matrix, low, _distance_noise(noise, high))
 
 
 def distances(data: Any, name: str, call: Call, *, symmetric: bool = False) -> Numbers:
     """Square or condensed distances, with the rounding noise around zero removed."""
+    refuse_sparse_distances(data, name)
     matrix = numbers(data, name)
     values = matrix.values
     if values.ndim != 1:
@@ -188,11 +243,13 @@ def distances(data: Any, name: str, call: Call, *, symmetric: bool = False) -> N
             "n(n-1)/2 for some n ≥ 2"
         )
     low, high = matrix.extremes(call)
-    tolerance = _distance_noise(matrix, high)
+    tolerance = _noise_shown(matrix, low, high)
     if values.ndim == 2:
         advice = "the distance from an object to itself must be 0"
-        hint = _AS_RELATION if _near(values.diagonal(), 1, matrix.noise) else ()
-        _refuse_diagonal(matrix, 0, tolerance, advice, *hint)
+        hint = _AS_RELATION if _near(values.diagonal(), 1, SINGLE_NOISE) else ()
+        _refuse_diagonal(matrix, 0, _diagonal_noise(matrix, high), advice, *hint)
+        if side := _empty_triangle(values):
+            raise InputError(Argument(name), f" is half a matrix: {_triangle_fault(name, side)}")
     _refuse_negative(matrix, low, tolerance)
     if values.ndim == 2 and symmetric:
         require_symmetric(matrix, tolerance, call)

@@ -1,7 +1,6 @@
 """Metrics by name, and the preparation of rows for them."""
 
 import math
-from collections.abc import Callable
 from numbers import Real
 from typing import NamedTuple
 
@@ -12,7 +11,7 @@ from fuzzyext._input.arrays import Numbers
 from fuzzyext._input.errors import Argument, InputError
 from fuzzyext._input.options import choice
 from fuzzyext._model.points import Finish, Fold, Points
-from fuzzyext._model.types import Floats, Indices, MetricFunction
+from fuzzyext._model.types import Floats, Indices, Measure, MetricFunction
 from fuzzyext._runtime.call import Call
 
 # The fold, the finish, and the power to which a change of units enters the distance.
@@ -69,6 +68,13 @@ def named_metric(metric: object, p: float | None = None) -> Metric:
     if not isinstance(p, Real) or not p >= _LEAST_POWER:
         raise InputError(Argument("p"), f" must be a number of at least {_LEAST_POWER}; got {p!r}")
     return Metric(_MINKOWSKI_CASES.get(p, name), float(p))
+
+
+def chosen_metric(metric: object, p: float | None) -> Metric | MetricFunction:
+    if not callable(metric):
+        return named_metric(metric, p)
+    refuse_power(p, metric)
+    return metric
 
 
 class Units(NamedTuple):
@@ -145,9 +151,7 @@ def restore_units(distances: Floats, points: Points) -> None:
             raise ValueError("some distances overflow float64: rescale the data")
 
 
-def measurer(
-    function: MetricFunction, table: Numbers, others: Numbers | None = None
-) -> Callable[[int, Indices], Floats]:
+def measurer(function: MetricFunction, table: Numbers, others: Numbers | None = None) -> Measure:
     """`measure(i, columns)`: the checked distances that a user's function gives from row i.
 
     Within one table the function is given the earlier row first, as SciPy's `pdist` does.

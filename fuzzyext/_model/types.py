@@ -15,3 +15,5 @@ Selection = slice | NDArray[np.integer[Any]]  # of rows; a slice has no step
 Method = Literal["mutual", "reciprocal", "unilateral", "global"]
 Scale = Literal["zscore", "minmax", "range", "max"]
 MetricFunction = Callable[[Floats, Floats], float]
+Measure = Callable[[int, Indices], Floats]  # the distances from one object to some others
+Decimals = int | Literal["auto"] | None

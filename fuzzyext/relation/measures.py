@@ -11,6 +11,7 @@ from fuzzyext import _backend
 from fuzzyext._input import matrices
 from fuzzyext._input.arrays import Numbers
 from fuzzyext._input.metrics import directions, is_precomputed
+from fuzzyext._input.objects import read_objects, read_rows
 from fuzzyext._input.options import choice
 from fuzzyext._input.scaling import scaled
 from fuzzyext._model.formulas import Conversion
@@ -97,19 +98,16 @@ def _distances(
     call: Call,
 ) -> Floats:
     if is_precomputed(metric):
-        if scale is not None or p is not None:
-            raise ValueError("scale and p apply to observations, not to metric='precomputed'")
-        given = matrices.distances(X, "X", call).values
+        given = read_objects(X, metric, scale, p, call).table.values
         out = _new_relation(objects_in(given))
         if given.ndim == 1:
             return square_form(given, out)
         out[:] = given
         return out
-    table = matrices.observations(X)
-    if metric is None:
-        matrices.refuse_square_look_alike(table, call, "similarity(D, ..., metric='precomputed')")
+    table, recipe = read_rows(X, metric, scale, p, call, caller="similarity")
     out = _new_relation(len(table.values))
-    fill_distances([scaled(table, scale)], metric, p, out, call)
+    assert recipe.metric is not None
+    fill_distances([table], recipe.metric, out, call)
     return out
 
 
