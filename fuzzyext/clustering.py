@@ -15,6 +15,7 @@ from fuzzyext._model.merges import Merges, Separations
 from fuzzyext._model.types import Floats, Indices, Method, MetricFunction, Scale
 from fuzzyext._runtime.call import Call, Progress
 from fuzzyext.hierarchy import Hierarchy
+from fuzzyext.hierarchy._distances import read_distances
 from fuzzyext.hierarchy._levels import check_decimals, read_levels
 
 METHODS: tuple[Method, ...] = get_args(Method)
@@ -74,9 +75,8 @@ def hierarchy_of(
     """What a back end has found, for the user, whose distances are 2**exponent times its own."""
     if isinstance(found, Merges):
         return Hierarchy(read_levels(found, decimals), names)
-    parent, rank, values = found.merges
-    merges = Merges(parent, rank, 1 + values / (found.largest or 1))
-    return Hierarchy(read_levels(merges, decimals), names)
+    merges, exact = read_distances(found, decimals, exponent=exponent)
+    return Hierarchy(merges, names, exact)
 
 
 def cluster_relation(

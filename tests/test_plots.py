@@ -11,6 +11,8 @@ from matplotlib.figure import Figure
 
 import fuzzyext as fx
 from fuzzyext._model.merges import Merges
+from fuzzyext.hierarchy._cuts import Cut
+from fuzzyext.hierarchy._plots import draw_tree
 
 
 @pytest.fixture
@@ -60,6 +62,33 @@ def test_a_large_tree_is_collapsed_around_its_cut(rng, ax):
     fx.cluster(X).plot(n_clusters=3, max_leaves=8, ax=ax)
     assert len(tick_texts(ax)) == 8
     assert {"300", "301"} < set(tick_texts(ax))
+
+
+def test_a_collapsed_branch_is_named_by_its_medoid(rng, ax):
+    X = rng.normal(size=(60, 2)) + np.repeat([[0], [50]], 30, axis=0)
+    h = fx.cluster(X).with_names(map(str, range(60)))
+    totals = h.to_relation().sum(axis=1)
+    for text, half in zip(
+        tick_texts(h.plot(max_leaves=2, ax=ax)), np.split(totals, 2), strict=True
+    ):
+        name, _, rest = text.partition(" ")
+        assert (totals[int(name)], rest) == (pytest.approx(half.max(), rel=1e-12), "+ 29 more")
+
+
+def test_any_labels_and_scores_can_be_drawn(ax):
+    h = fx.cluster(np.array([0, 1, 2, 20, 21, 22.0])[:, None])
+    cut = Cut(h._joins, np.array([4, 1, 1, 4, 4, 4]))
+    draw_tree(cut, h.names, 2, ax, score=np.array([0, 0, 1, 0, 1, 0.0]))
+    assert tick_texts(ax) == ["3 objects around 2", "3 objects around 4"]
+    assert len({"0.45", *(text.get_color() for text in ax.get_yticklabels())}) == 3
+    assert ax.get_title().startswith("2 classes\n")
+
+
+def test_a_cut_by_distance_is_drawn_in_distances(ax):
+    fx.cluster([[0], [1], [3], [8]], method="global", decimals=0).plot(distance=2.5, ax=ax)
+    assert (ax.get_xlabel(), ax.get_title()) == ("distance", "2 classes at distance 2")
+    assert {line[2, 0] for line in ax.collections[0].get_segments()} == {0, 1, 2, 5}
+    assert ax.get_xlim() == (5.2, 0)
 
 
 def test_heat_map_is_the_reordered_relation(backend, rng, ax):

@@ -1,5 +1,14 @@
 from _fuzzyext.views.branches import branches, cores
-from _fuzzyext.views.cuts import coarsen, joining_order, joining_sizes, labels, linkage_rows, places
+from _fuzzyext.views.cuts import (
+    coarsen,
+    joining_order,
+    joining_sizes,
+    joins_of,
+    labels,
+    lifted,
+    linkage_rows,
+    places,
+)
 from _fuzzyext.views.scatter import scatters
 
 __all__ = [
@@ -8,7 +17,9 @@ __all__ = [
     "cores",
     "joining_order",
     "joining_sizes",
+    "joins_of",
     "labels",
+    "lifted",
     "linkage_rows",
     "places",
     "scatters",

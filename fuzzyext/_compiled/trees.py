@@ -6,7 +6,7 @@ from _fuzzyext.linkage import lance_williams
 from _fuzzyext.linkage.centre_index import by_index
 from _fuzzyext.linkage.centres import by_scan
 from _fuzzyext.linkage.cophenetic import cophenet, loss, node_sums
-from _fuzzyext.linkage.dendrogram import cut, join_edges
+from _fuzzyext.linkage.dendrogram import join_edges
 from _fuzzyext.linkage.isotonic import isotonic_levels
 from _fuzzyext.linkage.mutual_pairs import merge_mutual_pairs
 from _fuzzyext.linkage.regraft import descend
@@ -29,7 +29,6 @@ from fuzzyext._runtime.call import Call
 __all__ = [
     "SEARCH_EFFORT",
     "cophenet",
-    "cut",
     "descend",
     "isotonic_levels",
     "loss",

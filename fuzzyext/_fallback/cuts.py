@@ -60,6 +60,31 @@ def linkage_rows(parent: Indices, order: Indices) -> Floats:
     return rows
 
 
+def joins_of(children: Indices, by_number: bool) -> tuple[Indices, Indices]:
+    """The parent of each leaf of a tree of pairs, and the leaf that joins its parent in each row.
+
+    A node is led by its leaf of lowest number, or else by its leftmost.
+    """
+    n = len(children) + 1
+    parent, order = np.arange(n, dtype=np.int32), np.empty(n - 1, np.int32)
+    leader = list(range(n))
+    for row, pair in enumerate(children.tolist()):
+        leaders = [leader[node] for node in pair]
+        host, order[row] = sorted(leaders) if by_number else leaders
+        parent[order[row]] = host
+        leader.append(host)
+    return parent, order
+
+
+def lifted(children: Indices, heights: Floats) -> Floats:
+    """For each row of a tree of pairs, the greatest height at or below it."""
+    n = len(children) + 1
+    highest = [0.0] * n
+    for (left, right), height in zip(children.tolist(), heights.tolist(), strict=True):
+        highest.append(max(height, highest[left], highest[right]))
+    return np.array(highest[n:])
+
+
 def scatters(
     rows: Floats, parent: Indices, order: Indices, stops: Indices, min_size: int
 ) -> Floats:

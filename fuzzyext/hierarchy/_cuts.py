@@ -1,4 +1,4 @@
-"""The classes that a request means: by α or by count, with or without the small ones."""
+"""The classes that a request means: by α, distance or count, with or without the small ones."""
 
 import math
 import warnings
@@ -7,17 +7,20 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from fuzzyext._input.errors import Argument, InputError
 from fuzzyext._input.options import whole_number
 from fuzzyext._model.types import Integers
 from fuzzyext.hierarchy._cores import core_labels
+from fuzzyext.hierarchy._distances import DistanceJoins
 from fuzzyext.hierarchy._joins import Joins
 
 MinSize = int | Literal["auto"]
 
 
 class Cut(NamedTuple):
+    joins: Joins  # the tree that was cut
     labels: Integers
-    level: int | None  # None if each class has its own
+    level: int | None = None  # None if the classes are not those of one level
 
 
 def least_size(min_size: object, n: int) -> int:
@@ -42,27 +45,56 @@ def check_request(n: int, alpha: object, n_clusters: object, min_size: object) -
         )
 
 
-def _cut_at(joins: Joins, level: int, min_size: int) -> Cut:
+def cut_at(joins: Joins, level: int, min_size: int) -> Cut:
     labels = joins.labels(level)
     if min_size > 1:
         large = np.bincount(labels) >= min_size
         labels = np.where(large, large.cumsum() - 1, -1)[labels]
-    return Cut(labels, level)
+    return Cut(joins, labels, level)
 
 
-def find_cut(joins: Joins, alpha: float | None, n_clusters: int | None, min_size: MinSize) -> Cut:
+def require_distances(exact: DistanceJoins | None) -> DistanceJoins:
+    if exact is None:
+        raise ValueError(
+            "the levels of this hierarchy are not distances: make it with method='global' or "
+            "a linkage, or call group_within(X, distance)"
+        )
+    return exact
+
+
+def _cut_by_distance(exact: DistanceJoins, distance: object, min_size: int) -> Cut:
+    if not isinstance(distance, Real) or not float(distance) >= 0:
+        raise InputError(Argument("distance"), f" must be a number from 0 up; got {distance!r}")
+    return cut_at(exact, int(exact.levels.searchsorted(-float(distance))), min_size)
+
+
+def find_cut(
+    joins: Joins,
+    exact: DistanceJoins | None,
+    alpha: float | None,
+    n_clusters: int | None,
+    distance: float | None,
+    min_size: MinSize,
+) -> Cut:
+    """`exact` is the same hierarchy by distance, if it has distances."""
     check_request(joins.n, alpha, n_clusters, min_size)
     size = least_size(min_size, joins.n)
+    if distance is not None:
+        if alpha is not None or n_clusters is not None:
+            raise ValueError("give only one of alpha, n_clusters and distance")
+        return _cut_by_distance(require_distances(exact), distance, size)
     if alpha is not None:
-        return _cut_at(joins, int(joins.levels.searchsorted(float(alpha))), size)
+        return cut_at(joins, int(joins.levels.searchsorted(float(alpha))), size)
     if n_clusters is None:
-        raise ValueError("give alpha or n_clusters; suggest() offers an alpha")
+        raise ValueError("give alpha or n_clusters, or a distance; suggest() offers an alpha")
     wanted = f"{n_clusters} classes"
     if min_size == "auto":
-        cut = Cut(core_labels(joins, int(n_clusters)), None)
+        cut = Cut(joins, core_labels(joins, int(n_clusters)))
     else:
+        if exact and exact.stepwise:
+            joins = exact
         counts = joins.large_counts(size)
-        cut = _cut_at(joins, int((counts >= min(n_clusters, counts.max())).argmax()), size)
+        cut = cut_at(joins, int((counts >= min(n_clusters, counts.max())).argmax()), size)
         wanted += f" of {size} or more objects" * (size > 1)
     if (found := cut.labels.max() + 1) != n_clusters:
         cause = "tied splits share a level" if found > n_clusters else "no level has more"

@@ -1,9 +1,7 @@
 """The `Hierarchy` class."""
 
 from collections.abc import Iterable
-from contextlib import nullcontext
 from functools import cached_property
-from os import PathLike
 from typing import TYPE_CHECKING, Any, BinaryIO, Literal, NoReturn
 
 import numpy as np
@@ -11,18 +9,24 @@ from numpy.typing import ArrayLike, NDArray
 
 from fuzzyext import _backend
 from fuzzyext._input.options import choice, whole_number
+from fuzzyext._input.trees import linkage_matrix
 from fuzzyext._model.merges import Merges
-from fuzzyext._model.types import Floats, Indices, Integers
-from fuzzyext._runtime.files import FilePath, replacing
+from fuzzyext._model.types import Floats, Integers
+from fuzzyext._runtime.files import FilePath
 from fuzzyext._runtime.machine import allocate
-from fuzzyext.hierarchy._cuts import MinSize, find_cut, least_size
+from fuzzyext.hierarchy._cuts import MinSize, find_cut, least_size, require_distances
+from fuzzyext.hierarchy._distances import DistanceJoins, read_distances
 from fuzzyext.hierarchy._joins import Joins
 from fuzzyext.hierarchy._labels import Labels, members
+from fuzzyext.hierarchy._levels import check_decimals
+from fuzzyext.hierarchy._steps import steps_of
 from fuzzyext.hierarchy._suggest import level_by_f, level_by_gap
 from fuzzyext.hierarchy._summary import Summary, summarize
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+
+    from fuzzyext.hierarchy._archive import Archive, Arrays
 
 
 def _frozen(array: NDArray[Any]) -> NDArray[Any]:
@@ -37,10 +41,32 @@ class Hierarchy:
 
     _merges: Merges
     _names: NDArray[Any] | None
+    _exact: DistanceJoins | None
 
-    def __init__(self, merges: Merges, names: NDArray[Any] | None = None) -> None:
-        """Not for users: call `cluster`, `cluster_relation` or `Hierarchy.load`."""
-        vars(self).update(_merges=merges, _names=names)
+    def __init__(
+        self, merges: Merges, names: NDArray[Any] | None = None, exact: DistanceJoins | None = None
+    ) -> None:
+        """Not for users: call `cluster`, `cluster_relation`, `from_linkage` or `load`."""
+        if not isinstance(merges, Merges):
+            raise TypeError(
+                "a Hierarchy is not made directly: call Hierarchy.from_linkage(Z) for a linkage "
+                "matrix, cluster(X) for data, or Hierarchy.load(path) for a saved file"
+            )
+        vars(self).update(_merges=merges, _names=names, _exact=exact)
+
+    @classmethod
+    def from_linkage(
+        cls, Z: ArrayLike, names: Iterable[Any] | None = None, *, decimals: int | None = 12
+    ) -> "Hierarchy":
+        """The hierarchy of a SciPy linkage matrix, with the levels 1 - height / greatest height.
+
+        A merge below one of its children is lifted to that child's height. `decimals` is as in
+        `cluster`.
+        """
+        steps = steps_of(linkage_matrix(Z))
+        merges, exact = read_distances(steps, check_decimals(decimals), stepwise=True)
+        unnamed = cls(merges, None, exact)
+        return unnamed if names is None else unnamed.with_names(names)
 
     @cached_property
     def _joins(self) -> Joins:
@@ -51,11 +77,16 @@ class Hierarchy:
 
     __delattr__ = __setattr__
 
-    def __getstate__(self) -> tuple[Indices, Indices, Floats, NDArray[Any] | None]:
-        return *self._merges, self._names
+    def __getstate__(self) -> tuple[Any, ...]:
+        """Plain arrays, so that a pickle outlives a change of the private modules."""
+        state = *self._merges, self._names
+        if exact := self._exact:
+            return *state, exact.parent, exact.rank, exact.levels, exact.stepwise
+        return state
 
-    def __setstate__(self, state: tuple[Indices, Indices, Floats, NDArray[Any] | None]) -> None:
-        Hierarchy.__init__(self, Merges(*state[:3]), state[3])
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        exact = DistanceJoins(Merges(*state[4:7]), state[7]) if state[4:] else None
+        Hierarchy.__init__(self, Merges(*state[:3]), state[3], exact)
 
     @property
     def n_objects(self) -> int:
@@ -71,12 +102,20 @@ class Hierarchy:
         array = np.fromiter(names, object)
         if len(array) != self.n_objects:
             raise ValueError(f"there are {self.n_objects} objects, but {len(array)} names")
-        return Hierarchy(self._merges, array)
+        return Hierarchy(self._merges, array, self._exact)
 
     @property
     def levels(self) -> Floats:
         """The distinct values of the equivalence relation, ascending. The last is 1."""
         return _frozen(self._merges.values)
+
+    @cached_property
+    def distances(self) -> Floats | None:
+        """Under "global" and the linkages, the distance of each level, descending. Else None.
+
+        Where rounding has made one level of several distances, it is the greatest of them.
+        """
+        return None if self._exact is None else _frozen(self._exact.distances_of(self._joins))
 
     @property
     def n_clusters(self) -> Integers:
@@ -89,24 +128,37 @@ class Hierarchy:
         return Labels(self._joins, range(len(self.levels)))
 
     def cut(
-        self, alpha: float | None = None, *, n_clusters: int | None = None, min_size: MinSize = 1
+        self,
+        alpha: float | None = None,
+        *,
+        n_clusters: int | None = None,
+        distance: float | None = None,
+        min_size: MinSize = 1,
     ) -> Integers:
         """The class of each object, numbered from 0 in order of first appearance.
 
         Args:
             alpha: Objects whose equivalence is at least this share a class.
             n_clusters: Takes the coarsest level that has at least this many classes of `min_size`
-                or more, or else the level with the most. Warns if that is another number.
+                or more, or else the level with the most. Warns if that is another number. A linkage
+                has a cut for every count.
+            distance: Under "global" and the linkages, makes every merge at this distance or less.
             min_size: The objects of smaller classes get -1. With `n_clusters`, "auto" takes the
                 classes that are largest or most isolated, each at its own level; else it is √n.
         """
-        return find_cut(self._joins, alpha, n_clusters, min_size).labels
+        return find_cut(self._joins, self._exact, alpha, n_clusters, distance, min_size).labels
 
     def classes(
-        self, alpha: float | None = None, *, n_clusters: int | None = None, min_size: MinSize = 1
+        self,
+        alpha: float | None = None,
+        *,
+        n_clusters: int | None = None,
+        distance: float | None = None,
+        min_size: MinSize = 1,
     ) -> list[list[Any]]:
         """The same cut as a list of names for each class. Smaller classes are left out."""
-        return members(find_cut(self._joins, alpha, n_clusters, min_size).labels, self.names)
+        cut = find_cut(self._joins, self._exact, alpha, n_clusters, distance, min_size)
+        return members(cut.labels, self.names)
 
     def suggest(
         self,
@@ -142,11 +194,11 @@ class Hierarchy:
         self._joins.fill_relation(relation)
         return relation
 
-    def to_linkage(self) -> Floats:
-        """A SciPy linkage matrix with heights 1 - α."""
-        parent, rank, levels = self._merges
-        rows = _backend.active.cuts.linkage_rows(parent, self._joins.order)
-        rows[:, 2] = 1 - levels[rank[self._joins.order]]
+    def to_linkage(self, *, distances: bool = False) -> Floats:
+        """A SciPy linkage matrix with heights 1 - α, or with the distances of the merges."""
+        joins = require_distances(self._exact) if distances else self._joins
+        rows = _backend.active.cuts.linkage_rows(joins.parent, joins.order)
+        rows[:, 2] = joins.heights()
         return rows
 
     def plot(
@@ -154,6 +206,7 @@ class Hierarchy:
         alpha: float | None = None,
         *,
         n_clusters: int | None = None,
+        distance: float | None = None,
         min_size: MinSize = 1,
         max_leaves: int = 50,
         ax: "Axes | None" = None,
@@ -164,11 +217,14 @@ class Hierarchy:
         """
         from fuzzyext.hierarchy._plots import draw_tree
 
-        if alpha is None and n_clusters is None:
+        if alpha is None and n_clusters is None and distance is None:
             alpha = self.suggest(min_size=min_size)
-        cut = find_cut(self._joins, alpha, n_clusters, min_size)
+            if self._exact and self._exact.stepwise:  # a linkage is drawn in its own units
+                level = self.levels.searchsorted(alpha)
+                alpha, distance = None, self._exact.distances_of(self._joins)[level]
+        cut = find_cut(self._joins, self._exact, alpha, n_clusters, distance, min_size)
         max_leaves = whole_number("max_leaves", max_leaves, 2)
-        return draw_tree(self._joins, self.names, cut, max_leaves, ax)
+        return draw_tree(cut, self.names, max_leaves, ax)
 
     def plot_counts(self, *, min_size: MinSize = 1, ax: "Axes | None" = None) -> "Axes":
         """Draws the number of classes against α, and the number of `min_size` or more."""
@@ -184,20 +240,31 @@ class Hierarchy:
 
     def save(self, path: FilePath | BinaryIO) -> None:
         """Writes a versioned file without pickle. A failure leaves an existing file as it was."""
-        from fuzzyext.hierarchy._storage import write
+        from fuzzyext.hierarchy._storage import FORMAT
 
-        with replacing(path) if isinstance(path, str | PathLike) else nullcontext(path) as file:
-            write(file, self._merges, self._names)
+        FORMAT.save(path, self._to_arrays())
 
     @classmethod
     def load(cls, path: FilePath | BinaryIO) -> "Hierarchy":
         """Reads what `save` wrote. Any other file is a ValueError."""
-        from fuzzyext.hierarchy._storage import read
+        from fuzzyext.hierarchy._storage import FORMAT
 
-        return cls(*read(path))
+        return FORMAT.load(path, cls._from_archive)
+
+    def _to_arrays(self) -> "Arrays":
+        from fuzzyext.hierarchy._storage import to_arrays
+
+        return to_arrays(self._merges, self._names, self._exact)
+
+    @classmethod
+    def _from_archive(cls, archive: "Archive") -> "Hierarchy":
+        from fuzzyext.hierarchy._storage import from_archive
+
+        return cls(*from_archive(archive))
 
     def _summary(self, suggestion: float) -> Summary:
-        return summarize(self._joins, self.names, int(self.levels.searchsorted(suggestion)))
+        suggested = int(self.levels.searchsorted(suggestion))
+        return summarize(self._joins, self.names, self.distances, suggested)
 
     def __repr__(self) -> str:
         return self._summary(self.suggest()).text()

@@ -45,6 +45,28 @@ class Joins:
         line[self.places] = np.arange(self.n)
         return line
 
+    def heights(self) -> Floats:
+        """How far below the last level each step is made."""
+        return self.levels[-1] - self.levels[self.rank[self.order]] + 0.0  # never -0
+
+    def centrality(self) -> Floats:
+        """Minus each object's total distance to the others, along the tree.
+
+        The members of a class are equally far from whatever lies outside it, so the one with the
+        greatest value is the medoid of that class.
+        """
+        heights = self.heights()
+        heights /= heights.max(initial=0) or 1  # so that no sum overflows
+        host, child = self.sizes
+        borders = self.places[self.order]
+        # A join adds to the members of each side its height times the size of the other side.
+        changes = (
+            np.bincount(borders - host, heights * child, self.n + 1)
+            + np.bincount(borders, heights * (host - child), self.n + 1)
+            - np.bincount(borders + child, heights * host, self.n + 1)
+        )
+        return -changes.cumsum(dtype=np.float64)[self.places]
+
     def labels(self, level: int) -> Integers:
         return _backend.active.cuts.labels(self.parent, self.rank, level)
 

@@ -4,12 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fuzzyext._model.types import Integers
+from fuzzyext._model.types import Floats, Indices, Integers
+from fuzzyext.hierarchy._cuts import Cut
 from fuzzyext.hierarchy._joins import Joins
 
 
 class Branch(NamedTuple):
-    """A class that is drawn as a line along the α axis."""
+    """A class that is drawn as a line along the axis of levels."""
 
     first: int  # its first object
     size: int
@@ -68,3 +69,31 @@ def outline(joins: Joins, labels: Integers, max_leaves: int) -> tuple[list[Branc
         far_end[low], far_end[high] = high, low
         tops[low] = tops[high] = stem
     return sorted(leaves, key=lambda leaf: leaf.position), forks
+
+
+def _members(branch: Branch, joins: Joins) -> Indices:
+    return joins.line[joins.places[branch.first] :][: branch.size]
+
+
+def representative(branch: Branch, joins: Joins, score: Floats) -> int:
+    """The member with the best score."""
+    members = _members(branch, joins)
+    return int(members[score[members].argmax()])
+
+
+def classes_of(leaves: list[Branch], forks: list[Fork], cut: Cut) -> dict[Branch, int]:
+    """The class that each branch is drawn as, or -1.
+
+    A leaf may hide objects that have no class. If the labels are not those of a level, it may also
+    hide strays of other classes, and counts as the commonest.
+    """
+    classes = {}
+    for leaf in leaves:
+        counts = np.bincount(cut.labels[_members(leaf, cut.joins)] + 1)[1:]
+        found = np.count_nonzero(counts)
+        is_one = found == 1 or (found > 1 and cut.level is None)
+        classes[leaf] = int(counts.argmax()) if is_one else -1
+    for stem, (host, joining) in forks:
+        is_cut = cut.level is not None and stem.ends < cut.level
+        classes[stem] = classes[host] if classes[host] == classes[joining] and not is_cut else -1
+    return classes

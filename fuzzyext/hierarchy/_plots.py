@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 from fuzzyext._model.types import Floats, Integers
 from fuzzyext._runtime.extras import needs_extra
 from fuzzyext.hierarchy._cuts import Cut
+from fuzzyext.hierarchy._distances import DistanceJoins
 from fuzzyext.hierarchy._joins import Joins
-from fuzzyext.hierarchy._outline import Branch, outline
+from fuzzyext.hierarchy._outline import Branch, classes_of, outline, representative
 from fuzzyext.hierarchy._summary import counted, level_text, printable
 
 with needs_extra("plot"):
@@ -24,7 +25,7 @@ with needs_extra("plot"):
 _GREY = "0.45"
 _COLOURS = [colour for colour in TABLEAU_COLORS if colour != "tab:gray"]
 _AS_TEXT: dict[str, Any] = {"parse_math": False, "usetex": False, "fontsize": 8}
-_CROWDED = 20  # the span of the levels over their median distance from 1
+_CROWDED = 20  # the span of the levels over their median distance from the last
 _LONGEST_NAME = 32
 _MOST_NAMES = 50
 _MOST_PIXELS = 600
@@ -40,72 +41,78 @@ def _short(name: object) -> str:
     return text if len(text) <= _LONGEST_NAME else f"{text[:half]}…{text[-half:]}"
 
 
-def _leaf_text(leaf: Branch, names: NDArray[Any]) -> str:
-    name = names[leaf.first]
+def _leaf_text(leaf: Branch, name: object) -> str:
     if leaf.size == 1:
         return _short(name)
-    return (
-        f"{leaf.size:,} objects"
-        if isinstance(name, Integral)
-        else f"{_short(name)} + {leaf.size - 1:,} more"
-    )
+    if isinstance(name, Integral):  # "7 + 40 more" would read as a sum
+        return f"{leaf.size:,} objects around {name}"
+    return f"{_short(name)} + {leaf.size - 1:,} more"
 
 
 class _Scale:
-    """The α scale: linear, or where the levels crowd against 1, logarithmic in 1 - α."""
+    """An axis of α, which ends at 1, or of distances, which end at 0.
 
-    def __init__(self, levels: Floats) -> None:
-        self._span = 1 - levels[0] or 1
-        self._usual = 1 - levels[(len(levels) - 1) // 2] or 1
+    It is linear, or where the values crowd against that end, logarithmic in the way to it.
+    """
+
+    def __init__(self, values: Floats) -> None:
+        self._end, self._of_distances = values[-1], values[-1] == 0
+        self._direction = -1 if self._of_distances else 1
+        self._span = abs(self._end - values[0]) or 1
+        self._usual = abs(self._end - values[(len(values) - 1) // 2]) or 1
         self.is_stretched = self._span > _CROWDED * self._usual
-        low, high = self.forward(levels[0]), self.forward(1)
-        self.left = float(self.inverse(low - 0.04 * (high - low or 1)))
+        first, last = self.forward(values[0]), self.forward(self._end)
+        self.left = float(self.inverse(first - 0.04 * (last - first or self._direction)))
 
-    def forward(self, alpha: Any) -> Any:
-        return np.arcsinh((alpha - 1) / self._usual) if self.is_stretched else alpha
+    def forward(self, value: Any) -> Any:
+        return np.arcsinh((value - self._end) / self._usual) if self.is_stretched else value
 
     def inverse(self, position: Any) -> Any:
-        return 1 + np.sinh(position) * self._usual if self.is_stretched else position
+        return self._end + np.sinh(position) * self._usual if self.is_stretched else position
 
     def mark(self, axis: Axis) -> None:
-        axis.set_label_text("α" + " (logarithmic in 1 − α)" * bool(self.is_stretched))
+        name, remark = ("distance", "") if self._of_distances else ("α", " in 1 − α")
+        axis.set_label_text(f"{name} (logarithmic{remark})" if self.is_stretched else name)
         axis.set_major_formatter("{x:.12g}")
         if self.is_stretched:
             few = self._span < 1000 * self._usual
             heights = LogLocator(subs=(1, 3) if few else (1,), numticks=7).tick_values(
                 self._usual, self._span
             )
-            axis.set_ticks([*(1 - h for h in heights if self._usual / 2 < h <= self._span), 1])
+            shown = [*(h for h in heights if self._usual / 2 < h <= self._span), 0]
+            axis.set_ticks([self._end - self._direction * h for h in shown])
 
     def lay_along(self, ax: Axes) -> None:
         if self.is_stretched:
             ax.set_xscale("function", functions=(self.forward, self.inverse))
         self.mark(ax.xaxis)
-        ax.set_xlim(self.left, 1)
-
-
-def _class_of(branch: Branch, joins: Joins, labels_in_line: Integers, is_leaf: bool) -> int:
-    """The class that a branch belongs to, or -1. A leaf may also hide objects that have none."""
-    inside = labels_in_line[joins.places[branch.first] :][: branch.size]
-    label = int(inside.max())
-    return label if ((inside == label) | (is_leaf & (inside < 0))).all() else -1
+        ax.set_xlim(self.left, self._end)
 
 
 def draw_tree(
-    joins: Joins, names: NDArray[Any], cut: Cut, max_leaves: int, ax: Axes | None
+    cut: Cut, names: NDArray[Any], max_leaves: int, ax: Axes | None, score: Floats | None = None
 ) -> Axes:
+    """The tree of a cut, in the colours of its labels, which need not be those of a level.
+
+    A collapsed branch is named by its member with the best `score`; by default, its most central.
+    """
+    joins = cut.joins
     leaves, forks = outline(joins, cut.labels, max_leaves)
-    in_line, tips = cut.labels[joins.line], set(leaves)
-    palette = {-1: _GREY}
+    classes, palette = classes_of(leaves, forks, cut), {-1: _GREY}
 
     def colour(branch: Branch) -> str:
-        label = _class_of(branch, joins, in_line, branch in tips)
-        return palette.setdefault(label, _COLOURS[(len(palette) - 1) % len(_COLOURS)])
+        return palette.setdefault(classes[branch], _COLOURS[(len(palette) - 1) % len(_COLOURS)])
 
+    if isinstance(joins, DistanceJoins):
+        quantity, values = "distance", joins.distances
+        scale = _Scale(values[[*(fork.stem.ends for fork in reversed(forks)), -1]])
+    else:
+        quantity, values = "α =", joins.levels
+        scale = _Scale(values)
     ax = _axes(ax, 7, 1.4 + 0.15 * max(len(leaves), 10))
-    scale = _Scale(joins.levels)
     scale.lay_along(ax)
-    texts = [_leaf_text(leaf, names) for leaf in leaves]
+    score = joins.centrality() if score is None else score
+    texts = [_leaf_text(leaf, names[representative(leaf, joins, score)]) for leaf in leaves]
     ax.yaxis.tick_right()
     ax.set_yticks(range(len(leaves)), texts, **_AS_TEXT)
     for text, leaf in zip(ax.get_yticklabels(), leaves, strict=True):
@@ -114,18 +121,18 @@ def draw_tree(
     root = forks[-1].stem if forks else leaves[0]
     starts = {root: (scale.left, root.position)}
     for stem, limbs in forks:
-        starts |= dict.fromkeys(limbs, (joins.levels[stem.ends], stem.position))
+        starts |= dict.fromkeys(limbs, (values[stem.ends], stem.position))
     lines = [
-        [(x, y), (x, branch.position), (joins.levels[branch.ends], branch.position)]
+        [(x, y), (x, branch.position), (values[branch.ends], branch.position)]
         for branch, (x, y) in starts.items()
     ]
     colours = list(map(colour, starts))
     ax.add_collection(LineCollection(lines, colors=colours, linewidths=1.3, clip_on=False))
 
-    title = counted(cut.labels.max() + 1, "class")
+    title = counted(int(np.count_nonzero(np.bincount(cut.labels + 1)[1:])), "class")
     if cut.level is not None:
-        ax.axvline(joins.levels[cut.level], color="black", linestyle="--", linewidth=0.8, zorder=1)
-        title += f" at α = {level_text(joins.levels[cut.level])}"
+        ax.axvline(values[cut.level], color="black", linestyle="--", linewidth=0.8, zorder=1)
+        title += f" at {quantity} {level_text(values[cut.level])}"
     if unclassed := int((cut.labels < 0).sum()):
         title += f", {counted(unclassed, 'object')} in none"
     if len(leaves) < joins.n:

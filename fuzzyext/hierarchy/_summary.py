@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fuzzyext._model.types import Integers
+from fuzzyext._model.types import Floats, Integers
 from fuzzyext.hierarchy._joins import Joins
 from fuzzyext.hierarchy._labels import members
 
@@ -40,25 +40,21 @@ def _sizes_text(labels: Integers) -> str:
     return " ".join(map(str, sizes[:_LARGEST_SIZES])) + " ..." * (len(sizes) > _LARGEST_SIZES)
 
 
-class Row(NamedTuple):
-    mark: str
-    alpha: str
-    classes: str
-    detail: str
-
-
 class Summary(NamedTuple):
     title: str
-    rows: list[Row]  # the first is the header
+    rows: list[list[str]]  # the first is the header
 
     def text(self) -> str:
-        alpha = max(len(row.alpha) for row in self.rows)
-        classes = max(len(row.classes) for row in self.rows)
-        lines = (
-            f"{row.mark:1} {row.alpha:<{alpha}}  {row.classes:>{classes}}  {row.detail}".rstrip()
-            for row in self.rows
-        )
-        return "\n".join([self.title, *lines])
+        widths = [max(map(len, column)) for column in zip(*self.rows, strict=True)]
+
+        def line(row: list[str]) -> str:
+            mark, *cells = (
+                cell.rjust(width) if heading == "classes" else cell.ljust(width)
+                for cell, width, heading in zip(row, widths, self.rows[0], strict=True)
+            )
+            return f"{mark} {'  '.join(cells)}".rstrip()
+
+        return "\n".join([self.title, *map(line, self.rows)])
 
     def html(self) -> str:
         def line(tag: str, cells: Iterable[str]) -> str:
@@ -72,16 +68,25 @@ class Summary(NamedTuple):
         )
 
 
-def summarize(joins: Joins, names: NDArray[Any], suggested: int) -> Summary:
+def summarize(
+    joins: Joins, names: NDArray[Any], distances: Floats | None, suggested: int
+) -> Summary:
     """Every level of a small hierarchy; the coarsest, the suggested and the last of a large one."""
     count, few = len(joins.levels), joins.n <= FEW_OBJECTS
     first = count if count <= FEW_OBJECTS else _FIRST_LEVELS
-    rows, previous = [Row("", "alpha", "classes", "members" if few else "largest sizes")], -1
+    header = ["", "alpha", "classes"] + ["distance"] * (distances is not None)
+    rows, previous = [[*header, "members" if few else "largest sizes"]], -1
     for level in sorted({*range(first), suggested, count - 1}):
         if level > previous + 1:
-            rows.append(Row("", "...", "", ""))
-        mark, labels, previous = "*" * (level == suggested), joins.labels(level), level
-        detail = _members_text(labels, names) if few else _sizes_text(labels)
-        rows.append(Row(mark, level_text(joins.levels[level]), str(joins.counts[level]), detail))
+            rows.append(["", "..."] + [""] * (len(header) - 1))
+        labels, previous = joins.labels(level), level
+        row = [
+            "*" * (level == suggested),
+            level_text(joins.levels[level]),
+            str(joins.counts[level]),
+        ]
+        if distances is not None:
+            row.append(level_text(distances[level]))
+        rows.append([*row, _members_text(labels, names) if few else _sizes_text(labels)])
     title = f"Hierarchy of {counted(joins.n, 'object')} at {counted(count, 'level')} (* suggested)"
     return Summary(title, rows)

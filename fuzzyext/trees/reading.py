@@ -14,6 +14,9 @@ from fuzzyext._input.trees import linkage_matrix, targets
 from fuzzyext._model.types import Floats, Integers
 from fuzzyext._runtime.call import Call, Progress
 from fuzzyext._runtime.machine import allocate
+from fuzzyext.hierarchy._steps import steps_of
+
+_BLOCK = 1 << 14  # products at a time, which stay in cache
 
 
 @overload
@@ -50,7 +53,14 @@ def _correlation(x: Floats, y: Floats) -> float:
     if x.size == 0 or x.min() == x.max() or y.min() == y.max():
         return math.nan
     x, y = _centred(x), _centred(y)
-    return float(np.clip(x @ y / math.sqrt((x @ x) * (y @ y)), -1, 1))
+    return min(max(_dot(x, y) / math.sqrt(_dot(x, x) * _dot(y, y)), -1.0), 1.0)
+
+
+def _dot(x: Floats, y: Floats) -> float:
+    """Not by BLAS, whose order of summing depends on the processor and on its threads."""
+    return math.fsum(
+        (x[at : at + _BLOCK] * y[at : at + _BLOCK]).sum() for at in range(0, len(x), _BLOCK)
+    )
 
 
 def _centred(values: Floats) -> Floats:
@@ -68,9 +78,9 @@ def cut_tree(
 ) -> Integers:
     """Each object's class, numbered from 0 in order of first appearance.
 
-    `n_clusters` makes the merges in the order of Z's rows until exactly that many classes are left.
-    `height` makes every merge that, with all merges under it, is at or below that height. Several
-    counts or heights give one column each.
+    `height` makes every merge that, with all merges under it, is at or below that height.
+    `n_clusters` makes them in that order, and tied ones in the order of Z's rows, until exactly
+    that many classes are left. Several counts or heights give one column each.
     """
     if (n_clusters is None) == (height is None):
         raise ValueError("give exactly one of n_clusters and height")
@@ -79,14 +89,14 @@ def cut_tree(
     wanted: Any = height if n_clusters is None else n_clusters
     several = np.ndim(wanted) > 0
     cuts = list(wanted) if several else [wanted]
+    parent, rank, values = steps_of(tree).merges
     if n_clusters is None:
-        heights, limits = tree.heights, [_checked_height(cut) for cut in cuts]
+        steps_undone = [int(values.searchsorted(-_checked_height(cut))) for cut in cuts]
     else:
-        heights = np.arange(1.0, n)
-        limits = [n - whole_number("n_clusters", cut, 1, n) for cut in cuts]
+        steps_undone = [whole_number("n_clusters", cut, 1, n) - 1 for cut in cuts]
     labels = allocate((len(cuts), n), "the table of labels", "ask for fewer cuts", np.int64)
-    for row, limit in zip(labels, limits, strict=True):
-        row[:] = _backend.active.trees.cut(tree.children, heights, limit)
+    for row, undone in zip(labels, steps_undone, strict=True):
+        row[:] = _backend.active.cuts.labels(parent, rank, undone)
     return labels.T if several else labels[0]
 
 

@@ -1,13 +1,12 @@
 """Classification trees by their definitions."""
 
 from fuzzyext._fallback.trees.johnson import of_distances, of_function, of_points
-from fuzzyext._fallback.trees.levels import cophenet, cut, isotonic_levels, loss, node_sums
+from fuzzyext._fallback.trees.levels import cophenet, isotonic_levels, loss, node_sums
 from fuzzyext._fallback.trees.regraft import SEARCH_EFFORT, descend
 
 __all__ = [
     "SEARCH_EFFORT",
     "cophenet",
-    "cut",
     "descend",
     "isotonic_levels",
     "loss",

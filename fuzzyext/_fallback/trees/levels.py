@@ -30,19 +30,6 @@ def cophenet(tree: Tree, out: Floats, call: Call) -> None:
     out[:] = tree.heights[_meetings(tree.children)]
 
 
-def cut(children: Indices, heights: Floats, limit: float) -> Integers:
-    """The largest subtrees with no height above `limit`, numbered in order of first appearance."""
-    n = len(children) + 1
-    whole, top = [True] * n, list(range(2 * n - 1))
-    for (left, right), height in zip(children.tolist(), heights.tolist(), strict=True):
-        whole.append(height <= limit and whole[left] and whole[right])
-    for row, (left, right) in reversed(list(enumerate(children.tolist()))):
-        if whole[n + row]:
-            top[left] = top[right] = top[n + row]
-    numbers: dict[int, int] = {}
-    return np.array([numbers.setdefault(node, len(numbers)) for node in top[:n]], np.int64)
-
-
 def loss(tree: Tree, targets: Targets, call: Call) -> float:
     """The criterion J, which may overflow."""
     errors = tree.heights[_meetings(tree.children)] - targets.distances

@@ -101,3 +101,32 @@ def linkage_rows(const int32_t[::1] parent, const int32_t[::1] order):
             rows[step, 3] = size[host]
             node[host] = n + step
     return result
+
+
+def joins_of(const int32_t[:, ::1] children, bint by_number):
+    cdef Py_ssize_t row, n = children.shape[0] + 1
+    result = np.arange(n, dtype=np.int32), np.empty(n - 1, np.int32)
+    cdef int32_t[::1] parent = result[0], order = result[1]
+    cdef int32_t[::1] leader = np.arange(2 * n - 1, dtype=np.int32)  # of each node
+    cdef int32_t host, child
+    with nogil:
+        for row in range(n - 1):
+            heed_ctrl_c(row)
+            host, child = leader[children[row, 0]], leader[children[row, 1]]
+            if by_number and child < host:
+                host, child = child, host
+            leader[n + row], parent[child], order[row] = host, host, child
+    return result
+
+
+def lifted(const int32_t[:, ::1] children, const double[::1] heights):
+    cdef Py_ssize_t row, n = children.shape[0] + 1
+    result = np.zeros(2 * n - 1)
+    cdef double[::1] highest = result  # at or below each node
+    with nogil:
+        for row in range(n - 1):
+            heed_ctrl_c(row)
+            highest[n + row] = max(
+                heights[row], highest[children[row, 0]], highest[children[row, 1]]
+            )
+    return result[n:]
