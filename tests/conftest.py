@@ -65,3 +65,23 @@ def no_thread_outlives_its_call():
 @pytest.fixture
 def rng():
     return np.random.default_rng(2017)
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "table"
+
+
+@pytest.fixture
+def read(path):
+    """The kind, names and values that the command reads from `content`, or from `path` as it is."""
+    from fuzzyext.cli._arguments import parse
+    from fuzzyext.cli._reading import read_table
+
+    def read(content, *arguments):
+        if content is not None:
+            path.write_bytes(content.encode() if isinstance(content, str) else content)
+        table = read_table(parse([str(path), *arguments]))
+        return table.kind, table.names.to_list(), table.values.tolist()
+
+    return read

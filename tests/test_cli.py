@@ -109,11 +109,11 @@ def test_linkage(backend, run, rng):
 
 
 def test_names_stay_text(run):
-    names = ["=1+1", "@a", "-x", "-5", 'a,"b"', "$x$"]
-    pd.DataFrame({"=h": names, "x": np.arange(6) ** 2}).to_csv("names.csv", index=False)
+    names = ["=1+1", "@a", "-x", "-5", 'a,"b"', "$x$", "a;=1+1", "＝1+1", "a\t@b"]
+    pd.DataFrame({"=h": names, "x": np.arange(9) ** 2}).to_csv("names.csv", index=False)
     output = run("names.csv", "--alpha 1 --plot tree.svg --save h.npz")
     written = [row[0] for row in csv.reader(output.splitlines())]
-    assert written == ["'=h", "'=1+1", "'@a", "'-x", "-5", 'a,"b"', "$x$"]
+    assert written == ["'=h", "'=1+1", "'@a", "'-x", *names[3:6], "a;'=1+1", "'＝1+1", "a\t'@b"]
     assert [row["name"] for row in json.loads(run("names.csv", "--alpha 1 --format json"))] == names
     assert fx.Hierarchy.load("h.npz").classes(0) == [names]
     assert "<!-- $x$ -->" in Path("tree.svg").read_text()
@@ -146,6 +146,21 @@ def test_a_failure_is_one_line_and_changes_no_file(run, arguments, message):
     assert message in last
     assert Path("old.csv").read_text() == "old"
     assert sorted(os.listdir()) == ["line.csv", "old.csv"]
+
+
+def test_no_other_name_of_the_input_is_written(run):
+    os.link("line.csv", "LINK.csv")  # one file under two names, as where case is ignored
+    assert "which is the input" in run("line.csv", "-o LINK.csv", status=1)
+    assert "which is --output" in run("line.csv", "-o new.csv --save NEW.csv", status=1)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="/dev/fd")
+def test_an_open_log_is_appended_to(run):
+    with open("log", "a") as log:
+        print("earlier", file=log, flush=True)
+        os.symlink(f"/dev/fd/{log.fileno()}", "stdout")
+        run("line.csv", "--alpha 0.5 -o stdout")
+    assert Path("log").read_text() == "earlier\nname,class\na,0\nb,0\nc,1\n"
 
 
 def test_a_usage_error_is_one_line(capsys):

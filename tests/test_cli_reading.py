@@ -4,12 +4,7 @@ import gzip
 
 import numpy as np
 import pandas as pd
-import polars as pl
 import pytest
-
-from fuzzyext.cli._arguments import parse
-from fuzzyext.cli._kinds import classify
-from fuzzyext.cli._table import read_table
 
 NAMES = ["Gabès", "Sidi Bouzid", "Béja", "Médenine"]
 VALUES = [[1.5, 1200], [-2.25, 30], [7, 4500.5], [0.5, 12]]
@@ -18,23 +13,6 @@ EUROPEAN = CLEAN.replace(",", ";").replace(".", ",")
 ALIGNED = CLEAN.replace("Sidi Bouzid", '"Sidi Bouzid"').replace(",", " \t ")
 BESIDE_ROW_NUMBERS = [[4, 2, 8], [9, 0, 0], [1, 1, 7], [6, 3, 3], [2, 5, 1]]
 FRAME = pd.DataFrame(VALUES, pd.Index(NAMES, name="town"), ["x", "y"])
-
-
-@pytest.fixture
-def path(tmp_path):
-    return tmp_path / "table"
-
-
-@pytest.fixture
-def read(path):
-    def read(content, *arguments):
-        if content is not None:
-            path.write_bytes(content.encode() if isinstance(content, str) else content)
-        options = parse([str(path), *arguments])
-        kind, table = classify(read_table(options), options)
-        return kind, table.names.to_list(), table.values.tolist()
-
-    return read
 
 
 FORMS = {
@@ -54,7 +32,7 @@ FORMS = {
     "blanks after commas": CLEAN.replace("Sidi Bouzid", '"Sidi Bouzid"').replace(",", ", "),
     "byte-order mark": CLEAN.encode("utf-8-sig"),
     "UTF-16": CLEAN.replace(",", "\t").encode("utf-16"),
-    "Latin-1": EUROPEAN.encode("latin-1"),
+    "UTF-16 without a mark": CLEAN.encode("utf-16-le"),
     "gzip": gzip.compress(CLEAN.encode()),
     "Windows line ends": CLEAN.replace("\n", "\r\n"),
     "old Mac line ends": CLEAN.replace("\n", "\r"),
@@ -67,6 +45,9 @@ FORMS = {
     "trailing separators": EUROPEAN.replace("\n", ";\n").replace("y;", "y"),
     "code fence": f"```csv\n{CLEAN}```\n",
     "footnotes": CLEAN + "\nSource: the weather office\nRain in mm, sun in hours\n",
+    "a count of rows": "4\n" + CLEAN.partition("\n")[2],
+    "counts of rows and features": "4 2\n" + ALIGNED.partition("\n")[2],
+    "blanks around quotes": CLEAN.replace("Béja,", ' "Béja" ,'),
     "totals": CLEAN + "Total,6.75,5742.5\n",
     "years as headers": CLEAN.replace("x,y", "1990,2005"),
     "a year among headers": CLEAN.replace("x,y", "area,2005"),
@@ -84,29 +65,6 @@ FORMS = {
 @pytest.mark.parametrize("form", FORMS)
 def test_text_forms(read, form):
     assert read(FORMS[form]) == ("observations", NAMES, VALUES)
-
-
-def test_workbook(read, path, capsys):
-    with path.open("wb") as file, pd.ExcelWriter(file, engine="openpyxl") as book:
-        pd.DataFrame(["About"]).to_excel(book, sheet_name="Cover", header=False, index=False)
-        FRAME.to_excel(book, sheet_name="Data", startrow=2, startcol=1)
-        FRAME[:2].to_excel(book, sheet_name="Part")
-    assert read(None) == ("observations", NAMES, VALUES)
-    assert "sheet: Data (of Cover, Data, Part)" in capsys.readouterr().err
-    assert read(None, "--sheet", "part")[1] == NAMES[:2]
-
-
-def test_parquet(read, path):
-    FRAME.to_parquet(path)
-    assert read(None) == ("observations", NAMES, VALUES)
-    pl.DataFrame({"doc_id": [9, 4, 5, 1], "embedding": VALUES}, strict=False).write_parquet(path)
-    assert read(None) == ("observations", ["9", "4", "5", "1"], VALUES)
-
-
-def test_npy(read, path):
-    with path.open("wb") as file:
-        np.save(file, np.array(VALUES, ">f4", order="F"))
-    assert read(None) == ("observations", [1, 2, 3, 4], VALUES)
 
 
 def test_a_long_file_with_late_surprises(read):
@@ -135,6 +93,18 @@ def test_a_long_file_with_late_surprises(read):
         ("firm,x\nBP,1\nShell,2\nTotal,9\n", ["BP", "Shell", "Total"], [[1], [2], [9]]),
         ("tag,x\n# a,1\n#b,2\n", ["# a", "#b"], [[1], [2]]),
         ("1 4 2 8\n2 9 0 0\n3 1 1 7\n4 6 3 3\n5 2 5 1", list("12345"), BESIDE_ROW_NUMBERS),
+        (
+            "gene\t0\t10min\t2hours\ng1\t0\t.4\t1\ng2\t0\t.5\t3",
+            ["g1", "g2"],
+            [[0, 0.4, 1], [0, 0.5, 3]],
+        ),
+        ('n,x\n"say ""hi"" , ok",1\n"a"" , b" ,7\n', ['say "hi" , ok', 'a" , b'], [[1], [7]]),
+        ('n x\n"a  b"   1\n"c"\t7\n', ["a  b", "c"], [[1], [7]]),
+        ('n,x\n5" disk,1\n7" disk,2\nc,3\n', ['5" disk', '7" disk', "c"], [[1], [2], [3]]),
+        ("a b c d e,1\nf g h i j,2\n", ["a b c d e", "f g h i j"], [[1], [2]]),
+        ("a;b;c,1\nd;e;f,2\n", ["a;b;c", "d;e;f"], [[1], [2]]),
+        ("n,x\nRoom 1 A,1\nRoom 2 B,2\n", ["Room 1 A", "Room 2 B"], [[1], [2]]),
+        ("a,b,c\n1,2,3\n4,5,6\n", [1, 2], [[1, 2, 3], [4, 5, 6]]),
         ("#,x\n5,1\n2,2\n", ["5", "2"], [[1], [2]]),
     ],
 )
@@ -167,7 +137,15 @@ def test_close_calls(read, content, names, values):
         ("a,b\n", "no rows"),
         ("", "no rows"),
         (b"PK\x03\x04 broken", "cannot read"),
-        (bytes(range(256)), "not xlsx, Parquet, npy or text"),
+        (bytes(range(256)), "not a text table, xlsx"),
+        ("6 2\n" + "1.5 2\n" * 6, "row 1 .* size.*--skip 1"),
+        ("a;x;y\n1;2;3\np;1,1;2\nq;1,2;2\nr;5;6\n", "row 2 only numbers the columns"),
+        ("no,x,y\n1,2,3\n1,1.1,2\n2,1.2,2\n3,5,6\n", "row 2 only numbers the columns"),
+        ("a,x,y\np,1,5 kg\nq,2,7 kg\n", "'5 kg' is not a finite"),
+        (
+            "a,x,y\np,1,\nq,,\nr,1,2\ns,3,4",
+            "3 such cells in 2 rows.*--drop-incomplete.*--metric gower",
+        ),
         ("0,1,2\n5,0,3\n2,9,0\n", "--as distances"),
         ("4,1,2\n1,5,3\n2,3,6\n", "--as distances"),
         (",a,b\na,3,1\nb,2,7\n", "--as distances"),
@@ -178,35 +156,6 @@ def test_close_calls(read, content, names, values):
 def test_refusals(read, content, message):
     with pytest.raises(ValueError, match=message):
         read(content)
-
-
-DISTANCES = [[0, 1, 2], [1, 0, 3], [2, 3, 0]]
-
-
-@pytest.mark.parametrize(
-    ("content", "names"),
-    [
-        ("0,1,2\n1,0,3\n2,3,0\n", [1, 2, 3]),
-        ("a,b,c\n0,1,2\n1,0,3\n2,3,0\n", list("abc")),
-        (",C,A,B\na,2,0,1\nb,3,1,0\nc,0,2,3\n", list("abc")),
-        (",a,b,c\na,0\nb,1,0\nc,2,3,0\n", list("abc")),
-        ("a b c\na 0\nb 1 0\nc 2 3 0\n", list("abc")),
-        (",a,b,c\na,0,1,2\nb,,0,3\nc,,,0\n", list("abc")),
-        (pd.DataFrame(DISTANCES).to_csv(), list("012")),
-        (pd.DataFrame(DISTANCES).to_csv(index=False), list("012")),
-        ("id,1,2,3\n1,0,1,2\n2,1,0,3\n3,2,3,0\n", list("123")),
-    ],
-)
-def test_distance_matrices(read, content, names):
-    assert read(content) == ("distances", names, DISTANCES)
-
-
-def test_other_kinds(read):
-    assert read(",a,b\na,1,.2\nb,.7,1\n") == ("relation", ["a", "b"], [[1, 0.2], [0.7, 1]])
-    assert read("1\n2\n3\n", "--as", "distances") == ("distances", [1, 2, 3], DISTANCES)
-    assert read("0,1,2\n1,0,3\n2,3,0\n", "--as", "observations")[0] == "observations"
-    line = np.abs(np.subtract.outer(range(6), range(6)))
-    assert read("\n".join(" ".join(map(str, row)) for row in line))[2] == line.tolist()
 
 
 def test_options_overrule_detection(read):
@@ -231,8 +180,6 @@ def test_says_what_each_column_became(read, capsys):
         "features: x, y",
         "skipped: id (IDs or row numbers), note (text), blank (empty)",
     ]
-    read("customer,x\n1001,5\n1004,2\n1017,3\n")
-    assert "warning: customer holds" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize("rest", [",1.5", ""])
@@ -245,3 +192,70 @@ def test_true_and_false_are_features(read, rest):
 def test_a_last_object_without_values_is_no_footnote(read):
     with pytest.raises(ValueError, match=r"row 6 \(Sfax\).*empty"):
         read(CLEAN + "Sfax,,\n")
+
+
+def test_incomplete_rows_are_dropped_on_request(read, capsys):
+    text = "x,y\n1.5,2\nNA,3\n4,\n5,6.5\n7,7\n"
+    assert read(text, "--drop-incomplete")[1:] == ([1, 4, 5], [[1.5, 2], [5, 6.5], [7, 7]])
+    assert "dropped: 2 incomplete rows of 5" in capsys.readouterr().err
+    with pytest.raises(ValueError, match=r"'6\.x' is not a finite"):
+        read(text.replace("6.5", "6.x"), "--drop-incomplete")
+
+
+POINTS = [[0.31, 0.52], [0.35, 0.5], [0.9, 0.11], [0.33, 0.51], [0.92, 0.13], [0.88, 0.1]]
+CODES, IDS = [1, 1, 1, 2, 2, 2], [101, 205, 102, 207, 150, 333]
+
+
+def beside_points(header, values, place):
+    frame = pd.DataFrame(POINTS, columns=["length", "width"])
+    frame.insert(place, header, values)
+    return frame.to_csv(index=False, header=bool(header))
+
+
+@pytest.mark.parametrize("place", [0, 1, 2])
+@pytest.mark.parametrize(
+    ("header", "values"),
+    [
+        *((header, CODES) for header in ("class", "True label", "target", "Gruppe", "类别")),
+        *((header, IDS) for header in ("编号", "Nº", "Kundennummer", "sample_id")),
+    ],
+)
+def test_a_headed_label_or_id_is_no_feature(read, capsys, header, values, place):
+    assert read(beside_points(header, values, place))[2] == POINTS
+    assert header in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("header", "values", "place"),
+    [
+        ("", CODES, 0),
+        ("", [-1, 1, 1, -1, 1, -1], 2),
+        ("Sorte", [0, 1, 0, 1, 1, 0], 2),
+        ("", IDS, 0),
+        ("Probe", IDS, 0),
+        ("Probe", [3, 7, 8, 12, 40, 41], 0),
+    ],
+)
+def test_a_possible_label_or_id_is_refused_until_an_option_settles_it(read, header, values, place):
+    with pytest.raises(ValueError, match=f"may hold .* {place + 1} if it does, or --columns 1:3"):
+        read(beside_points(header, values, place))
+    assert read(None, "--exclude", str(place + 1))[2] == POINTS
+    assert [row[place] for row in read(None, "--columns", "1:3")[2]] == values
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        beside_points("age", [23, 61, 35, 47, 19, 52], 0),
+        beside_points("income", [52000, 61000, 48000, 30500, 75000, 41000], 0),
+        beside_points("target", [1.5, 2.5, 0.5, 1.5, 2, 3], 2),
+        "a,b,c\n0,1,1\n1,1,0\n0,0,1\n1,0,0\n1,1,1\n0,1,0\n",
+    ],
+)
+def test_measurements_in_whole_numbers_are_features(read, text):
+    assert len(read(text)[2][0]) == 3
+
+
+def test_a_few_repeated_values_are_not_the_names(read):
+    assert read(beside_points("island", list("aabbab"), 0))[1] == [1, 2, 3, 4, 5, 6]
+    assert read(beside_points("town", list("abcdea"), 0))[1] == list("abcdea")

@@ -1,7 +1,7 @@
 """The `fuzzyext` command.
 
-A file becomes a grid of cells (`_cells`), the grid a table of names and numbers (`_layout`,
-`_numerals`, `_table`), the table a hierarchy (`_analysis`), and that the output (`_report`).
+A file becomes a table of names and values (`_reading`), the table levels and classes (`_analysis`),
+and those the output (`_report`), which goes to standard output or to files (`_targets`).
 """
 
 import os
@@ -12,7 +12,7 @@ from collections.abc import Sequence
 
 from fuzzyext._runtime.extras import needs_extra
 from fuzzyext.cli._arguments import parse
-from fuzzyext.cli._messages import in_command_terms, note
+from fuzzyext.cli._messages import cause_of, note
 
 _INTERRUPTED = 128 + signal.SIGINT
 _PIPE_CLOSED = 128 + 13  # SIGPIPE, which Windows lacks
@@ -37,6 +37,6 @@ def main(argv: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return _PIPE_CLOSED
     except (ValueError, TypeError, OSError, MemoryError, ModuleNotFoundError) as error:
-        note(f"fuzzyext: error: {in_command_terms(error)}")
+        note(f"fuzzyext: error: {cause_of(error)}")
         return 1
     return 0

@@ -61,11 +61,13 @@ def _merges_of(tree: Floats) -> Merges:
 class Analysis:
     def __init__(self, values: Floats, kind: str, options: Namespace) -> None:
         _check_options(kind, options)
-        check_request(len(values), options.alpha, options.clusters, options.min_size)
+        check_request(values.shape[0], options.alpha, options.clusters, options.min_size)
         self._options = options
-        self._values = scaled(observations(values), options.scale).values
+        self._values = (
+            scaled(observations(values), options.scale).values if options.scale else values
+        )
         self._metric = "precomputed" if kind == "distances" else options.metric
-        long_run = len(values) * values.size >= _LONG_RUN
+        long_run = values.shape[0] * values.size >= _LONG_RUN
         work: dict[str, Any] = {
             "n_jobs": options.jobs,
             "progress": long_run and sys.stderr.isatty(),

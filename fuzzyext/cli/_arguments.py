@@ -10,7 +10,7 @@ from fuzzyext._version import __version__
 from fuzzyext.relation.measures import MEASURES
 from fuzzyext.trees.building import LinkageMethod
 
-_KINDS = ("observations", "distances", "relation")
+_KINDS = ("observations", "distances", "relation", "pairs")
 _SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "blank": " "}
 
 
@@ -36,6 +36,10 @@ def rows(text: str) -> list[int]:
     return [int(part) for part in text.split(",")]
 
 
+def absence(text: str) -> float | str:
+    return "far" if text.lower() == "far" else number(text)
+
+
 def character(text: str) -> str:
     (separator,) = _SEPARATOR_NAMES.get(text.lower(), text).encode("ascii")
     return chr(separator)
@@ -53,7 +57,15 @@ def _add_reading(parser: ArgumentParser) -> None:
     add("--separator", metavar="CHAR", type=character, help="one character, 'tab' or 'space'")
     add("--decimal-mark", metavar="CHAR", choices=(".", ","), help="'.' or ','")
     add("--encoding", metavar="NAME", help="of a text file, such as cp1251")
-    add("--sheet", metavar="NAME", help="of a workbook (default: the first with numbers)")
+    add("--sheet", metavar="NAME", help="of a workbook (default: the one with numbers)")
+    add("--drop-incomplete", action="store_true", help="leaves out rows with missing cells")
+
+
+def _add_pairs(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("lists of pairs (--as pairs)").add_argument
+    add("--values", type=str.lower, choices=("distances", "similarities"), help="what they hold")
+    add("--absent", type=absence, metavar="far|NUMBER", help="the value of a pair not listed")
+    add("--directed", action="store_true", help="mirrors no pair, and no triangle of zeros")
 
 
 def _add_clustering(parser: ArgumentParser) -> None:
@@ -116,12 +128,17 @@ def parse(argv: Sequence[str] | None) -> Namespace:
         allow_abbrev=False,
     )
     parser.add_argument(
-        "file", metavar="FILE", help="a text table, xlsx, Parquet or npy; - is standard input"
+        "file", metavar="FILE", help="text, xlsx, xls, ods, Parquet or npy; - is standard input"
     )
     parser.add_argument("--version", action="version", version=f"fuzzyext {__version__}")
-    for add_group in _add_cutting, _add_clustering, _add_reading, _add_writing:
+    for add_group in _add_cutting, _add_clustering, _add_reading, _add_pairs, _add_writing:
         add_group(parser)
     options = parser.parse_args(argv)
     if options.metric == "precomputed":  # the library's way to say it
         options.metric, options.kind = None, options.kind or "distances"
+    if options.values or options.absent is not None:
+        options.kind = options.kind or "pairs"
+    options.mixed = options.metric == "gower"  # text and gaps are part of the data
+    if options.mixed:
+        options.kind = options.kind or "observations"
     return options

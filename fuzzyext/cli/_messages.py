@@ -1,26 +1,16 @@
 """What the command says on standard error."""
 
-import re
 import sys
 from collections.abc import Sequence
+from typing import Any, get_args
 
+from fuzzyext._input.errors import Argument, InputError, OtherReading, Part, Place
 from fuzzyext.hierarchy._summary import printable
+from fuzzyext.trees.building import LinkageMethod
 
 _MOST_LISTED = 15
-# The library's errors name its own calls and arguments.
-_TERMS = {
-    r"call cluster\(D, metric='precomputed'\)": "pass --as distances",
-    r"call cluster_relation\(R\)": "pass --as relation",
-    r"^method='(\w+)' needs": r"--linkage \1 needs",
-    r"\b(method|metric|scale)='(\w+)'": r"--\1 \2",
-    r"^n_clusters\b": "--clusters",
-    r"^min_size\b": "--min-size",
-    r"^max_clusters\b": "--max-clusters",
-    r"^n_jobs\b": "--jobs",
-    r"^(alpha|decimals|p)\b": r"--\1",
-    r"^[XRy] (?=has|is|must)": "the table ",
-    r"(?<= of )X(?= is)": "the table",
-}
+_DATA_ARGUMENTS = ("X", "R", "y")
+_OPTIONS = {"n_clusters": "clusters", "n_jobs": "jobs"}  # the rest are named as the arguments are
 
 
 def note(text: str) -> None:
@@ -32,10 +22,26 @@ def listed(items: Sequence[object]) -> str:
     return shown if len(items) <= _MOST_LISTED else f"{shown}, ... ({len(items):,} in all)"
 
 
-def in_command_terms(error: Exception) -> str:
+def reworded(error: InputError, names: Any, features: Any) -> ValueError:
+    """The library's error in terms of the user's objects and columns, and the command's options."""
+
+    def words(part: Part) -> str:
+        if isinstance(part, Place):
+            column = "" if part.column is None else f", column {features[part.column]!r}"
+            return f"object {names[part.row]!r}{column}"
+        if isinstance(part, Argument):
+            if part.name in _DATA_ARGUMENTS:
+                return "the table"
+            name = _OPTIONS.get(part.name, part.name).replace("_", "-")
+            if name == "method" and part.value in get_args(LinkageMethod):
+                name = "linkage"
+            return f"--{name}" if part.value is None else f"--{name} {part.value}"
+        return f"pass --as {part.kind}" if isinstance(part, OtherReading) else part
+
+    return ValueError("".join(map(words, error.parts)))
+
+
+def cause_of(error: Exception) -> str:
     if isinstance(error, OSError) and error.filename:
         return f"{error.filename}: {error.strerror}"
-    text = str(error) or type(error).__name__
-    for pattern, term in _TERMS.items():
-        text = re.sub(pattern, term, text)
-    return text
+    return str(error) or type(error).__name__

@@ -7,7 +7,8 @@ import polars as pl
 from fuzzyext._model.types import Integers
 from fuzzyext.hierarchy import Hierarchy
 
-_FORMULA = r"^\s*[=+\-@]|^[\t\r]"
+# A spreadsheet may be set to split cells at these marks too, and East Asian ones take wide signs.
+_FORMULA = r"""(^|[;\t\r\n])([\s"]*[=+\-@＝＋－＠])"""
 _SIGNED_NUMBER = r"^[+-]\d+(\.\d+)?$"
 
 
@@ -16,7 +17,9 @@ def _as_text(cells: pl.Series) -> pl.Series:
     if cells.dtype != pl.String:
         return cells
     risky = cells.str.contains(_FORMULA) & ~cells.str.contains(_SIGNED_NUMBER)
-    return ("'" + cells).zip_with(risky, cells) if risky.any() else cells
+    if not risky.any():
+        return cells
+    return cells.str.replace_all(_FORMULA, "$1'$2").zip_with(risky, cells)
 
 
 def _encoded(columns: dict[str, pl.Series], form: str | None) -> bytes:

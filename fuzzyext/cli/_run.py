@@ -1,61 +1,29 @@
 """One run of the command, from its options to its files."""
 
-import os
-import re
 import sys
 from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from pathlib import Path
 from typing import Any, BinaryIO
 
+from fuzzyext._input.errors import InputError
 from fuzzyext._runtime.extras import needs_extra
 from fuzzyext._runtime.files import replacing
 from fuzzyext.cli._analysis import Analysis
-from fuzzyext.cli._kinds import classify
-from fuzzyext.cli._messages import note
+from fuzzyext.cli._messages import note, reworded
+from fuzzyext.cli._reading import Table, read_table
 from fuzzyext.cli._report import classes_report, levels_report
-from fuzzyext.cli._table import Table, read_table
+from fuzzyext.cli._targets import suffix_of, targets
 from fuzzyext.hierarchy import Hierarchy
 from fuzzyext.hierarchy._summary import FEW_OBJECTS, level_text
 
-_PICTURES = ("png", "svg", "pdf", "jpg", "jpeg", "eps", "tif", "tiff", "webp")
-_NOT_WRITTEN = ("xlsx", "xls", "ods", "parquet", "npy", "tsv")
-
-
-def _suffix(path: str | None) -> str:
-    return Path(path or "").suffix.lower().removeprefix(".")
-
-
-def _targets(options: Namespace) -> dict[str, str]:
-    """The files to write, by option. Their faults are found before any work is done."""
-    targets = {name: vars(options)[name] for name in ("output", "plot", "save")}
-    targets = {name: path for name, path in targets.items() if path not in (None, "-")}
-    if options.plot and _suffix(options.plot) not in _PICTURES:
-        raise ValueError(f"the name given to --plot must end in one of .{', .'.join(_PICTURES)}")
-    if _suffix(options.output) in _NOT_WRITTEN and not options.format:
-        raise ValueError(f"--output is CSV or JSON, not {_suffix(options.output)}")
-    uses = {os.path.realpath(options.file): "the input"}
-    for name, path in targets.items():
-        if (use := uses.setdefault(os.path.realpath(path), f"--{name}")) != f"--{name}":
-            raise ValueError(f"--{name} would overwrite {path}, which is {use}")
-    return targets
-
 
 @contextmanager
-def _naming_cells(table: Table) -> Iterator[None]:
-    """The library numbers rows and columns from 0; the user knows them by name."""
-
-    def named(match: re.Match[str]) -> str:
-        at = int(match[2])
-        return (
-            f"object {table.names[at]!r}" if match[1] == "row" else f"column {table.features[at]!r}"
-        )
-
+def _in_command_terms(table: Table) -> Iterator[None]:
     try:
         yield
-    except ValueError as error:
-        raise ValueError(re.sub(r"\b(row|column) (\d+)", named, str(error))) from error
+    except InputError as error:
+        raise reworded(error, table.names, table.features) from error
 
 
 def _draw(hierarchy: Hierarchy, cut: dict[str, Any], options: Namespace, file: BinaryIO) -> None:
@@ -68,23 +36,23 @@ def _draw(hierarchy: Hierarchy, cut: dict[str, Any], options: Namespace, file: B
         hierarchy.plot_counts(min_size=options.min_size)
     else:
         hierarchy.plot_relation()
-    pyplot.gcf().savefig(file, format=_suffix(options.plot), dpi=150)
+    pyplot.gcf().savefig(file, format=suffix_of(options.plot), dpi=150)
     pyplot.close()
 
 
 def run(options: Namespace) -> None:
     with ExitStack() as stack:
         files = {
-            name: stack.enter_context(replacing(path)) for name, path in _targets(options).items()
+            name: stack.enter_context(replacing(path)) for name, path in targets(options).items()
         }
-        kind, table = classify(read_table(options), options)
-        stack.enter_context(_naming_cells(table))
-        analysis = Analysis(table.values, kind, options)
+        table = read_table(options)
+        stack.enter_context(_in_command_terms(table))
+        analysis = Analysis(table.values, table.kind, options)
         hierarchy = analysis.hierarchy
         if options.plot or options.save or hierarchy.n_objects <= FEW_OBJECTS:
             hierarchy = hierarchy.with_names(table.names.to_list())
 
-        suffix = _suffix(options.output)
+        suffix = suffix_of(options.output)
         form = options.format or (suffix if suffix in ("csv", "json") else None)
         if options.suggest:
             note(f"suggested alpha: {level_text(analysis.suggestion)}")

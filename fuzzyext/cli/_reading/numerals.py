@@ -5,7 +5,8 @@ from collections.abc import Iterable
 
 import polars as pl
 
-_MISSING = frozenset({"na", "n/a", "#n/a", "nan", "null", "none", "-", "--", "?", ".", "…"})
+MISSING = frozenset({"na", "n/a", "#n/a", "nan", "<na>", "null", "none", "--", *"-–—?.…"})
+NOISE = 1e-5  # what float32 arithmetic leaves where 0 or 1 is meant
 _TRUTHS = {"false": "0", "true": "1"}
 _OTHER_MARK = {".": ",", ",": "."}
 
@@ -36,23 +37,33 @@ def is_truth(cell: str) -> bool:
 
 
 def is_missing(cell: str) -> bool:
-    return cell.lower() in _MISSING
+    return cell.lower() in MISSING
 
 
 def is_matrix_diagonal(cells: Iterable[object]) -> bool:
-    """Whether the cells are all 0, as for distances, or all 1, as in a relation."""
-    return {re.sub(r"[.,]0*$", "", str(cell)) for cell in cells} in ({"0"}, {"1"})
+    """Whether the cells are all 0, as for distances, all 1, as in a relation, or all left out."""
+    written = pl.Series([None if cell is None else str(cell) for cell in cells], dtype=pl.String)
+    if written.drop_nulls().str.to_lowercase().is_in(MISSING).all():
+        return True
+    values = written.str.replace(",", ".").cast(pl.Float64, strict=False).to_numpy()
+    return any((abs(values - value) <= NOISE).all() for value in (0, 1))
 
 
-def decimal_mark(cells: Iterable[str]) -> str | None:
-    """The mark that most of the telling cells have. None if 1,234 could be read either way."""
-    votes, doubtful = {".": 0, ",": 0}, False
+def decimal_mark(cells: list[str]) -> str:
+    """The mark that most of the telling cells have. 1,234 tells nothing: it reads either way."""
+    votes, doubtful = {".": 0, ",": 0}, None
     for cell in cells:
         marks = [mark for mark, pattern in _NUMBER.items() if pattern.fullmatch(cell)]
         if len(marks) == 1:
             votes[marks[0]] += 1
-        doubtful |= len(marks) == 2 and "," in cell
-    return None if doubtful and not any(votes.values()) else max(votes, key=votes.__getitem__)
+        elif marks and "," in cell:
+            doubtful = doubtful or cell
+    if doubtful and not any(votes.values()):
+        raise ValueError(
+            f"{doubtful!r} may have a decimal comma or a comma between thousands: "
+            "pass --decimal-mark , or --decimal-mark ."
+        )
+    return max(votes, key=votes.__getitem__)
 
 
 def to_numbers(column: pl.Series, mark: str) -> pl.Series:
@@ -61,9 +72,7 @@ def to_numbers(column: pl.Series, mark: str) -> pl.Series:
         numbers = column.cast(pl.Float64, strict=False)
         if numbers.null_count() == column.null_count():
             return numbers
-    if is_truth(str(column[0])):
-        column = column.str.to_lowercase().replace(_TRUTHS)
-    text = column.str.replace("−", "-", literal=True)
+    text = column.str.to_lowercase().replace(_TRUTHS).str.replace("−", "-", literal=True)
     grouped = text.str.contains(f"^{_grouped(mark)}$")
     if text.str.contains(rf"^[+-]?\d{{1,3}}[{mark}]\d{{3}}$").any():
         grouped &= text.str.contains(mark, literal=True)  # among 1.235 and 1.233, 1,234 is a slip
