@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from fuzzyext._input.errors import Argument, InputError
+from fuzzyext._input.errors import Argument, InputError
 from fuzzyext._input.options import whole_number
 from fuzzyext._model.types import Integers
 from fuzzyext.hierarchy._cores import core_labels
@@ -39,9 +40,10 @@ def check_request(n: int, alpha: object, n_clusters: object, min_size: object) -
         whole_number("n_clusters", n_clusters, 1, n)
     if alpha is not None and not (isinstance(alpha, Real) and -math.inf < float(alpha) <= 1):
         hint = "; a count of classes is given as n_clusters" if isinstance(alpha, int) else ""
-        raise ValueError(
-            "alpha must be a number from 0 to 1, or below 0 for a relation with negative values; "
-            f"got {alpha!r}{hint}"
+        raise InputError(
+            Argument("alpha"),
+            " must be a number from 0 to 1, or below 0 for a relation with negative values; "
+            f"got {alpha!r}{hint}",
         )
 
 

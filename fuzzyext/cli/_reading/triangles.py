@@ -17,6 +17,7 @@ from fuzzyext.cli._reading.numerals import NOISE, is_missing, is_number
 from fuzzyext.cli._reading.table import Table, numbered
 
 _MOST_TITLES = 10
+_LEAST_OBJECTS = 3
 _DIAGONALS = {None: (0, 1), "distances": (0,), "relation": (1,)}
 
 
@@ -54,8 +55,8 @@ def _square(values: Floats, given: NDArray[np.bool_], step: int, kind: str | Non
     return square
 
 
-def _names_with_header(names: list[str], header: list[str], n: int, step: int) -> list[str]:
-    """Empty if the two disagree. Without a diagonal, one object may have a column but no row."""
+def _names_in_rows(names: list[str], header: list[str], n: int, step: int) -> list[str]:
+    """Empty if the header disagrees. Without a diagonal, one object may have only a column."""
     named, headed = set(names), set(header)
     if [cell for cell in header if cell in named] != [name for name in names if name in headed]:
         return []
@@ -68,52 +69,57 @@ def _names_with_header(names: list[str], header: list[str], n: int, step: int) -
     return extra + names if step > 0 else names + extra
 
 
+def _names_in_header(header: list[str], n: int, height: int, row: int) -> list[str]:
+    """For rows without names. Empty if what stands above them makes them no triangle."""
+    if len(header) == n:
+        return header
+    if height < _LEAST_OBJECTS or any(map(is_number, header)):
+        return []
+    raise ValueError(
+        f"row {row} has {len(header)} cells over a triangle of {n} objects: "
+        f"pass --skip {row} if it is a title"
+    )
+
+
+def _is_title(cells: list[str]) -> bool:
+    return len(cells) < 2 or not all(map(is_number, cells[1:]))
+
+
 def _read_as(grid: Grid, values: Floats, step: int, named: bool, kind: str | None) -> Table | None:
     """The triangle, if all that is in the grid agrees with its having names, or having none."""
     columns = [column for column in grid.columns() if column.cells.count()]
-    lead = columns[0].cells.to_list()
-    given = ~np.column_stack([column.missing for column in columns[named:]])
-    values = values[:, named:]
-    usable = (np.isfinite(values) == given).all(axis=1) & ~(
-        named & columns[0].missing & given.any(axis=1)
-    )
-    counts = np.where(usable, given.sum(axis=1), -1).tolist()
-    stairs = _stairs(counts, step)
-    if len(stairs) < 2:
+    first = int(named)
+    values, given = values[:, first:], ~np.column_stack([c.missing for c in columns[first:]])
+    all_numbers = (np.isfinite(values) == given).all(axis=1)
+    lacks_name = named & columns[0].cells.is_null().to_numpy()
+    counts = np.where(all_numbers & ~lacks_name, given.sum(axis=1), -1).tolist()
+    if len(stairs := _stairs(counts, step)) < 2:
         return None
     square = _square(values[stairs], given[stairs], step, kind)
     n, top = len(square), stairs.start
     if step > 0 and len(stairs) < n and top and counts[top - 1] == 0:
         top -= 1  # the first object's row has no number
-    names = lead[top:] if named else []
-    header = _cells(grid, top - 1) if top else []
-    if len(header) == 1 and is_number(header[0]):  # PHYLIP's count
-        if header != [str(n)]:
-            return None
-        header = []
-    titles = top - (len(header) > 1)
-    if n < 3 or any(all(map(is_number, _cells(grid, at)[1:] or "?")) for at in range(titles)):
+
+    above = _cells(grid, top - 1) if top else []
+    header = above if len(above) > 1 else []
+    miscounted = len(above) == 1 and is_number(above[0]) and above != [str(n)]  # PHYLIP's count
+    titles = top - bool(header)
+    if (
+        n < _LEAST_OBJECTS
+        or miscounted
+        or not all(_is_title(_cells(grid, at)) for at in range(titles))
+    ):
         return None
+    objects = numbered(n)
     if named:
-        if (
-            not (names := _names_with_header(names, header, n, step))
-            or len(set(names) - {None}) != n
-        ):
-            return None
-    elif len(header) == n:
-        names = header
-    elif len(header) > 1:
-        if len(stairs) < 3 or any(map(is_number, header)):
-            return None
-        row = grid.rows[top - 1]
-        raise ValueError(
-            f"row {row} has {len(header)} cells over a triangle of {n} objects: "
-            f"pass --skip {row} if it is a title"
-        )
+        objects = pl.Series(_names_in_rows(columns[0].cells[top:].to_list(), header, n, step))
+    elif header:
+        objects = pl.Series(_names_in_header(header, n, len(stairs), grid.rows[top - 1]))
+    if objects.n_unique() != n:
+        return None
     note_titles(grid, titles)
     note(f"the {'lower' if step > 0 else 'upper'} triangle of a matrix of {n:,} objects")
-    objects = pl.Series("object", names) if names else numbered(n)
-    return Table(square, objects, objects)
+    return Table(square, objects.alias("object"), objects.alias("object"))
 
 
 def read_triangle(grid: Grid, options: Namespace) -> Table | None:
