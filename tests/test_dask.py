@@ -1,5 +1,8 @@
 import os
+from concurrent.futures import ThreadPoolExecutor
+from itertools import combinations_with_replacement
 
+import dask
 import dask.array as da
 import dask.dataframe as dd
 import numpy as np
@@ -11,13 +14,15 @@ from shapes import METHODS, SHAPES, assert_same_hierarchy
 
 import fuzzyext as fx
 from fuzzyext._input.metrics import METRICS
-from fuzzyext.dask import _blocks, _tasks, cluster
+from fuzzyext._runtime.call import Call
+from fuzzyext.dask import _source, _tasks, cluster
+from fuzzyext.dask._scheduling import Scheduler
 
 
 @pytest.fixture
 def many_blocks(monkeypatch):
     """Small inputs keep their chunks, as large ones do."""
-    monkeypatch.setattr(_blocks, "_WORTH_A_TASK", 1)
+    monkeypatch.setattr(_source, "_WORTH_A_TASK", 1)
 
 
 def assert_same_as_local(X, chunks, **options):
@@ -109,6 +114,48 @@ def test_errors_give_the_row_in_the_whole_array(rng):
 def test_refusals(X, options, message):
     with pytest.raises((TypeError, ValueError), match=message):
         cluster(X, **options)
+
+
+@pytest.mark.parametrize(
+    ("chunks", "change"),
+    [
+        ((10, 4), lambda block: block[1:]),
+        ((10, 4), lambda block: block.repeat(2, axis=0)),
+        ((10, 2), lambda block: block.repeat(2, axis=1)),
+        (((20, 0, 20), (4,)), lambda block: block if len(block) else np.ones((3, 4))),
+    ],
+)
+def test_blocks_of_undeclared_shapes_are_refused(rng, chunks, change):
+    X = da.from_array(rng.normal(size=(40, 4)), chunks=chunks).map_blocks(change, dtype=float)
+    with pytest.raises(ValueError, match=r"block of X at row \d+ has the shape"):
+        cluster(X)
+
+
+def test_an_executor_as_scheduler(rng):
+    with ThreadPoolExecutor(2) as pool, dask.config.set(scheduler=pool):
+        assert_same_as_local(rng.normal(size=(100, 2)), 20)
+
+
+@pytest.mark.filterwarnings("ignore::ResourceWarning")
+def test_waves_follow_the_clusters_size():
+    pairs = list(combinations_with_replacement(range(16), 2))
+    options = {
+        "processes": False,
+        "protocol": "tcp",
+        "host": "127.0.0.1",
+        "dashboard_address": None,
+    }
+    with (
+        LocalCluster(n_workers=0, threads_per_worker=4, **options) as local,
+        Client(local) as client,
+    ):
+        waves = Scheduler(Call()).waves(pairs)
+        first, _ = next(waves)
+        local.scale(1)
+        client.wait_for_workers(1)
+        later = [wave for wave, _ in waves]
+    assert [len(wave) for wave in (first, *later)] == [3, 33, 64, 36]
+    assert sorted(pair for wave in (first, *later) for pair in wave) == pairs
 
 
 def test_progress(rng):

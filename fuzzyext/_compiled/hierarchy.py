@@ -1,45 +1,52 @@
-"""Hierarchies without a closure matrix: a forest, its band, then strong components by weight."""
+"""Hierarchies without a closure matrix: each kind of input joins the passes where it can."""
 
-from _fuzzyext.fuzzy.seeds import seed_links
-from _fuzzyext.fuzzy.weights import Weights, by_row
+from collections.abc import Callable
+
+import numpy as np
+
 from _fuzzyext.graph.components import strongly_connect
-from _fuzzyext.graph.forest import Forest, merge_list
-from _fuzzyext.graph.links import Links, grouped, joined
-from _fuzzyext.index.farthest import farthest
+from _fuzzyext.graph.forest import merge_list
 from _fuzzyext.index.index import Index
+from _fuzzyext.pairs.tables import Computed
 from fuzzyext._compiled.chain import chain_links
-from fuzzyext._compiled.passes import PAIRINGS, divisors_of, finished, sufficient_links
+from fuzzyext._compiled.indexed import IndexedPairs
+from fuzzyext._compiled.passes import connecting_links, finished, merges_of, pairing_of
 from fuzzyext._compiled.sparse import arc_links
-from fuzzyext._compiled.tables import of_distances, of_function, of_relation
+from fuzzyext._compiled.tables import TablePairs, stored_table
 from fuzzyext._model.merges import Merges, Separations
 from fuzzyext._model.points import Points
+from fuzzyext._model.shapes import fill_condensed
 from fuzzyext._model.types import Floats, Indices, Method
 from fuzzyext._runtime.call import Call
 
-__all__ = ["of_arcs", "of_distances", "of_function", "of_points", "of_relation"]
+_KEPT_DISTANCES = 2000  # up to this many objects (16 MB), a function is called once for each pair
 
 
 def of_points(points: Points, method: Method, call: Call) -> Merges | Separations:
-    links, largest = chain_links(points, method) or _search(points, method, call)
-    return finished(links, len(points.rows), method, largest, call.stage(1))
+    if chain := chain_links(points, method):
+        links, largest = chain
+        return finished(links, len(points.rows), method, largest, call.stage(1))
+    return merges_of(IndexedPairs(Index(points, call.stage(0.05))), method, call)
 
 
-def _search(points: Points, method: Method, call: Call) -> tuple[Links, float]:
-    index = Index(points, call.stage(0.05))
-    call.stage(0.3)
-    maxima = farthest(index, method == "global")
-    weights, largest = Weights(index, PAIRINGS[method], divisors_of(maxima, method)), maxima.item(0)
-    call.stage(0.45)
-    parts = sufficient_links(
-        index, weights, Forest(seed_links(index, weights), len(index), call), call.stage(0.9)
-    )
-    order, twins = index.order, index.twins
-    del index, weights, maxima  # so that the last pass can have their memory
-    if method != "mutual":
-        return by_row(joined(parts), order, twins), largest
-    links = grouped(parts, len(order))
-    del parts
-    return by_row(strongly_connect(links, len(order), call.stage(0.95)), order, twins), largest
+def of_function(
+    measure: Callable[[int, Indices], Floats], n: int, method: Method, call: Call
+) -> Merges | Separations:
+    if 1 < n <= _KEPT_DISTANCES:
+        distances = fill_condensed(measure, n, np.empty(n * (n - 1) // 2), call.stage(0.1))
+        return of_distances(distances, method, call)
+    return merges_of(TablePairs(Computed(measure, n)), method, call)
+
+
+def of_distances(distances: Floats, method: Method, call: Call) -> Merges | Separations:
+    return merges_of(TablePairs(stored_table(distances, call), distances), method, call)
+
+
+def of_relation(relation: Floats, method: Method, call: Call) -> Merges:
+    pairs = TablePairs(stored_table(relation, call))
+    divisors = np.full(pairs.size, -1.0)  # the stronger an arc, the lighter
+    pairs.weigh(pairing_of(method, not pairs.symmetric), divisors)
+    return Merges(*merge_list(connecting_links(pairs, call), pairs.size, 0, call.stage(1)))
 
 
 def of_arcs(

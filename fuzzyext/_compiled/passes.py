@@ -1,36 +1,75 @@
-"""The passes over an index of points, in order: row maxima, seeds, then the band."""
+"""The one sequence of passes: row maxima, seeds, the band, then strong components.
+
+docs/method.md says why it is exact. Points in an index, stored tables and Dask's blocks differ
+only in how they run each pass over their `Pairs`.
+"""
+
+from abc import ABC, abstractmethod
 
 import numpy as np
 
-from _fuzzyext.fuzzy.band_search import search_band
-from _fuzzyext.fuzzy.weights import Weights
 from _fuzzyext.graph.band import reduced
+from _fuzzyext.graph.components import strongly_connect
 from _fuzzyext.graph.forest import Forest, merge_list
-from _fuzzyext.graph.links import Links, Pairing, joined
-from _fuzzyext.index.index import Index
+from _fuzzyext.graph.links import Links, Pairing, grouped, joined
 from fuzzyext._model.merges import Merges, Separations
 from fuzzyext._model.types import Floats, Method
 from fuzzyext._runtime.call import Call
 
-PAIRINGS: dict[Method, Pairing] = {
-    "mutual": Pairing.MUTUAL,
-    "reciprocal": Pairing.RECIPROCAL,
-    "unilateral": Pairing.UNILATERAL,
-    "global": Pairing.RECIPROCAL,  # with one divisor for all, both arcs weigh the same
-}
+
+class Pairs(ABC):
+    """All pairs of some objects. The passes number the objects as suits them, below `size`."""
+
+    size: int
+    count: int  # of the objects themselves: more than `size`, if equal ones were merged
+    room: int  # how many arcs a search may collect before they are reduced
+    pairing: Pairing  # set by `weigh`
+    symmetric = True  # whether the two arcs of a pair have one distance
+    seeds_suffice = False  # whether the seeds are known to leave no band
+
+    @abstractmethod
+    def maxima(self, overall: bool, call: Call) -> Floats:
+        """Each object's greatest distance. If `overall`, only the greatest of them counts."""
+
+    @abstractmethod
+    def weigh(self, pairing: Pairing, divisors: Floats) -> None:
+        """Sets how the passes below turn distances into links."""
+
+    @abstractmethod
+    def seeds(self, call: Call) -> Links:
+        """Real links that connect all objects. The lighter they are, the smaller is the band."""
+
+    @abstractmethod
+    def search(self, forest: Forest, room: int, call: Call) -> tuple[Links, bool]:
+        """About `room` more links that the forest does not make redundant, and if none is left."""
+
+    def release(self) -> None:  # noqa: B027
+        """Frees what only the searches need, so that the last pass can have that memory."""
+
+    def by_object(self, links: Links, call: Call) -> Links:
+        """The same links, between the objects as the caller numbers them."""
+        return links
 
 
-def _room(index: Index) -> int:
-    """How many arcs a search may collect before they are reduced."""
-    return max(len(index) // 2 if index.is_bulky else len(index), 1 << 13)
+def pairing_of(method: Method, directed: bool) -> Pairing:
+    """Unless the two arcs of a pair can differ in weight, strong components add nothing."""
+    if method == "unilateral":
+        return Pairing.UNILATERAL
+    return Pairing.MUTUAL if directed and method != "reciprocal" else Pairing.RECIPROCAL
 
 
-def divisors_of(maxima: Floats, method: Method) -> Floats:
-    """What each row's distances are divided by. "global" keeps them, and divides at the end."""
-    if method == "global":
-        return np.ones(len(maxima))
-    # Where a row's maximum is 0 so are its distances, and any divisor makes them ones.
-    return maxima if maxima[maxima.argmin()] > 0 else np.where(maxima > 0, maxima, 1.0)
+def merges_of(pairs: Pairs, method: Method, call: Call) -> Merges | Separations:
+    """The hierarchy of distances."""
+    overall = method == "global"
+    divisors = pairs.maxima(overall, call.stage(0.3))
+    largest = divisors.item(divisors.argmax())
+    if overall:  # it keeps the distances, and divides at the end
+        divisors = np.ones(pairs.size)
+    elif divisors.item(divisors.argmin()) == 0:  # all of that row is 0, and any divisor will do
+        divisors = np.where(divisors > 0, divisors, 1.0)
+    pairs.weigh(pairing_of(method, not (overall and pairs.symmetric)), divisors)
+    del divisors  # the pairs release them
+    return finished(connecting_links(pairs, call), pairs.count, method, largest, call.stage(1))
 
 
 def finished(
@@ -42,30 +81,34 @@ def finished(
     return Merges(*merge_list(links, size, 1, call))
 
 
-def tightened(parts: list[Links], size: int, pairing: Pairing, call: Call) -> tuple[Forest, Links]:
-    """The lightest forest of these links, and those that it does not make redundant."""
-    forest = Forest(joined(parts), size, call)
-    if pairing != Pairing.MUTUAL:
-        return forest, Links()
-    return forest, reduced(parts, forest, sum(map(len, parts)) - len(forest.links))
+def connecting_links(pairs: Pairs, call: Call) -> Links:
+    """Two-way links that have the same classes, at every weight, as all of these weighed pairs."""
+    if pairs.seeds_suffice:
+        return pairs.by_object(pairs.seeds(call.stage(0.95)), call)
+    parts = bounded_band(
+        pairs, Forest(pairs.seeds(call.stage(0.45)), pairs.size, call), call.stage(0.9)
+    )
+    pairs.release()
+    if pairs.pairing != Pairing.MUTUAL:
+        return pairs.by_object(joined(parts), call)
+    links = grouped(parts, pairs.size)
+    del parts
+    return pairs.by_object(strongly_connect(links, pairs.size, call.stage(0.95)), call)
 
 
-def sufficient_links(
-    index: Index, weights: Weights, forest: Forest, call: Call, *, serial: bool = False
-) -> list[Links]:
+def bounded_band(pairs: Pairs, forest: Forest, call: Call) -> list[Links]:
     """Links that have the same classes, at every weight, as all pairs and the forest together.
 
     When the band outgrows its room, the forest takes in what was found, which makes most of that
     redundant and prunes the rest of the search harder.
     """
-    room = _room(index)
-    found, searched = search_band(index, weights, forest, None, room, serial)
-    parts = [forest.links, found]
-    while searched is not None:
-        forest, kept = tightened(parts, forest.size, weights.pairing, call)
-        del parts, found
-        found, searched = search_band(
-            index, weights, forest, searched, max(room, len(kept)), serial
-        )
+    kept = Links()
+    while True:
+        found, complete = pairs.search(forest, max(pairs.room, len(kept)), call)
         parts = [forest.links, kept, found]
-    return parts
+        if complete:
+            return parts
+        forest = Forest(joined(parts), forest.size, call)
+        if pairs.pairing == Pairing.MUTUAL:
+            kept = reduced(parts, forest, sum(map(len, parts)) - len(forest.links))
+        del parts, found

@@ -6,7 +6,8 @@ from numpy.typing import ArrayLike
 from _fuzzyext.graph.links import LINK, Links, from_array, joined
 from fuzzyext._model.types import Floats, Indices
 
-_BLOCK = 1 << 20
+_BLOCK = 1 << 20  # entries converted at a time, so that Ctrl-C is heeded between them
+_MOST_LINKS = 2**31 - 1  # the core counts their arcs in 32 bits
 
 
 def _links(tails: ArrayLike, heads: ArrayLike, values: ArrayLike, two_way: bool) -> Links:
@@ -29,6 +30,12 @@ def arc_links(n: int, tails: Indices, heads: Indices, values: Floats, symmetric:
     ordinary[below_heads[below_tails == hub]] = ordinary[below_tails[below_heads == hub]] = False
     exceptions = np.flatnonzero(~ordinary)
     ordinary[hub] = False
+    count = len(values) + n * (1 + 2 * len(exceptions))
+    if count > _MOST_LINKS:
+        raise ValueError(
+            f"R needs {count:,} arcs, for its entries and the zeros beside them; "
+            f"the limit is {_MOST_LINKS:,}"
+        )
     parts = [_links(hub, np.flatnonzero(ordinary), 0, True)]
     for own, other, outgoing in (below_tails, below_heads, True), (below_heads, below_tails, False):
         related = np.ones((len(exceptions), n), bool)

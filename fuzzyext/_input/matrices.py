@@ -16,6 +16,7 @@ from fuzzyext._runtime.call import Call
 from fuzzyext._runtime.machine import allocate
 
 MOST_OBJECTS = 500_000_000  # objects, and the nodes of trees over them, have 32-bit numbers
+_MOST_ENTRIES = 2_000_000_000  # of a sparse relation: so have its arcs
 _EXACT_INTEGERS = 2.0**53
 _MOST_BLUR = 1e-6  # of a column's range; nanosecond times that span a second stay below it
 
@@ -284,6 +285,8 @@ def relation(data: Any, name: str, call: Call) -> Numbers:
 def sparse_relation(data: Any, name: str = "R") -> Any:
     """A SciPy sparse relation as a float64 CSR matrix without repeated entries."""
     _check_square(data.shape, name)
+    if data.nnz > _MOST_ENTRIES:
+        raise ValueError(f"{name} has {data.nnz:,} entries; the limit is {_MOST_ENTRIES:,}")
     matrix = data.tocsr()
     noise = numbers(matrix.data[:1], name).noise
     if not matrix.has_canonical_format:

@@ -12,7 +12,7 @@ from fuzzyext.hierarchy import Hierarchy
 from fuzzyext.hierarchy._levels import check_decimals
 
 with needs_extra("dask"):
-    from fuzzyext.dask._blocks import Blocks, Source
+    from fuzzyext.dask._source import Source
 
 __all__ = ["cluster"]
 
@@ -51,12 +51,14 @@ def cluster(
             p=p,
             progress=progress,
         )
-    from fuzzyext.dask._passes import merges_of
+    from fuzzyext._compiled.passes import merges_of
+    from fuzzyext.dask._blocks import Blocks
+    from fuzzyext.dask._passes import BlockPairs
 
     with Call(n_jobs, progress) as call:
         source = Source(X, call)
         if metric is None:
             source.refuse_square_look_alike()
         blocks = Blocks(source, named, scale)
-        found = merges_of(blocks, method, call)
+        found = merges_of(BlockPairs(blocks), method, call)
         return clustering.hierarchy_of(found, decimals, source.names, blocks.outlines[0].exponent)

@@ -1,98 +1,34 @@
-"""A Dask collection as checked blocks of rows, ready for distances."""
+"""Blocks of rows, ready for distances, and the tasks on their pairs."""
 
-import math
-from itertools import pairwise
-from typing import Any
+from collections.abc import Callable
+from itertools import combinations_with_replacement, pairwise
+from typing import Any, NamedTuple
 
 import dask
-import dask.array as da
 import numpy as np
 from numpy.typing import NDArray
 
-from fuzzyext._input.matrices import check_count, observations, refuse_square_look_alike
+from _fuzzyext.index.boxes import box_distances
+from fuzzyext._input.matrices import observations
 from fuzzyext._input.metrics import Metric, Units, as_points, safe_units
 from fuzzyext._input.scaling import ColumnMap, column_map
 from fuzzyext._model.points import Points
 from fuzzyext._model.types import Floats
 from fuzzyext._runtime.call import Call
-from fuzzyext.dask._scheduling import Scheduler
-
-_LEAST_BLOCKS = 4
-_USUAL_BLOCKS = 128  # the number of tasks grows with its square
-_WORTH_A_TASK = 8192  # rows
-_BLOCK_BYTES = 1 << 28
-_CORNER = 2048  # rows and columns of a square X that show whether it holds distances
+from fuzzyext.dask._scheduling import Pair
+from fuzzyext.dask._source import Source
 
 
-def _block_rows(n: int, features: int, largest_chunk: int) -> int:
-    wanted = max(largest_chunk, math.ceil(n / _USUAL_BLOCKS), _WORTH_A_TASK)
-    return max(min(wanted, math.ceil(n / _LEAST_BLOCKS), _BLOCK_BYTES // (8 * features)), 1)
+class Block(NamedTuple):
+    """What a task is given of a block."""
 
-
-def _checked(rows: Any, first_row: int) -> Floats:
-    table = observations(rows, "X", first_row)
-    table.extremes()
-    return table.values
-
-
-def _index_of(partition: Any) -> Any:
-    return partition.index
+    points: Points
+    first_row: int
+    values: NDArray[Any]  # one for each row, such as its divisor; empty if the pass needs none
 
 
 def _box(rows: Floats) -> Floats:
     return np.stack([rows.min(axis=0), rows.max(axis=0)])
-
-
-class Source:
-    """X as a float64 array in blocks of whole rows, each checked whenever it is computed."""
-
-    def __init__(self, X: Any, call: Call) -> None:
-        self.call, self.scheduler = call, Scheduler(call)
-        self.names: NDArray[Any] | None = None
-        if isinstance(X, da.Array):
-            chunks, lengths, features = self._chunks_of_array(X)
-        elif dask.is_dask_collection(X) and hasattr(X, "npartitions"):
-            chunks, lengths, features = self._chunks_of_frame(X)
-        else:
-            raise TypeError(
-                f"X must be a Dask array or DataFrame; got {type(X).__name__}. "
-                "For data in memory, call fuzzyext.cluster"
-            )
-        starts = np.cumsum([0, *lengths]).tolist()
-        check_count(starts[-1], "X")
-        if not features:
-            raise ValueError("X is empty: it has no columns")
-        parts = [
-            da.from_delayed(dask.delayed(_checked)(chunk, start), (length, features), np.float64)
-            for chunk, start, length in zip(chunks, starts, lengths, strict=False)
-            if length
-        ]
-        rows = _block_rows(starts[-1], features, max(lengths))
-        self.array = da.concatenate(parts).rechunk((rows, -1), method="tasks")
-
-    def _chunks_of_array(self, X: Any) -> tuple[list[Any], list[int], int]:
-        if X.ndim != 2:
-            raise ValueError(f"X must be 2-D, one object in each row; got shape {X.shape}")
-        if np.isnan(X.shape).any():
-            X = X.copy().compute_chunk_sizes()
-        X = X.rechunk({1: -1}, method="tasks") if X.numblocks[1] > 1 else X
-        return list(X.to_delayed().ravel()), list(X.chunks[0]), X.shape[1]
-
-    def _chunks_of_frame(self, X: Any) -> tuple[list[Any], list[int], int]:
-        chunks = X.to_delayed()
-        indexes = self.scheduler.compute([dask.delayed(_index_of)(chunk) for chunk in chunks])
-        lengths = [len(index) for index in indexes]
-        whole = indexes[0].append(indexes[1:])
-        # Files without an index give each partition row numbers of its own.
-        restarts = all(np.array_equal(index, np.arange(len(index))) for index in indexes)
-        if not restarts and not np.array_equal(whole, np.arange(len(whole))):
-            self.names = observations(whole.to_series().notna()).row_names
-        return chunks, lengths, len(X.columns) if X.ndim == 2 else 1
-
-    def refuse_square_look_alike(self) -> None:
-        if self.array.shape[0] == self.array.shape[1]:
-            corner = observations(self.scheduler.compute(self.array[:_CORNER, :_CORNER]))
-            refuse_square_look_alike(corner, self.call, "fuzzyext.cluster(D, metric='precomputed')")
 
 
 def _prepared(
@@ -130,3 +66,25 @@ class Blocks:
         self.outlines: list[Points] = scheduler.compute(
             [dask.delayed(_outline)(points) for points in self.points]
         )
+
+    def pairs(self) -> list[Pair]:
+        return list(combinations_with_replacement(range(len(self.rows)), 2))
+
+    def split(self, values: NDArray[Any]) -> list[NDArray[Any]]:
+        """Views of each block's part of an array that goes by row."""
+        return [values[rows.start : rows.stop] for rows in self.rows]
+
+    def bounds(self, far: bool) -> Floats:
+        """The least (or greatest) distance that the boxes of each two blocks allow."""
+        return box_distances(self.outlines[0].stack(*self.outlines[1:]), far)
+
+    def on_pairs(
+        self, task: Callable[..., Any], pairs: list[Pair], values: NDArray[Any] | None, *shared: Any
+    ) -> list[Any]:
+        """For each pair, the delayed `task(blocks, *shared)`, with one `Block` or two."""
+        parts = self.split(np.empty(0) if values is None else values)
+        inputs = {
+            k: dask.delayed(Block)(self.points[k], self.rows[k].start, parts[k])
+            for k in {k for pair in pairs for k in pair}
+        }
+        return [dask.delayed(task)([inputs[k] for k in sorted({*pair})], *shared) for pair in pairs]

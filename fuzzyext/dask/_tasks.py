@@ -3,29 +3,20 @@
 Links are numbered by the rows of the whole array.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 
-from _fuzzyext.fuzzy.seeds import seed_links
-from _fuzzyext.fuzzy.weights import Weights, by_row
 from _fuzzyext.graph.band import reduced
 from _fuzzyext.graph.forest import Forest
 from _fuzzyext.graph.links import Links, Pairing, from_array, joined
 from _fuzzyext.index.farthest import farthest
 from _fuzzyext.index.index import Index
-from fuzzyext._compiled.passes import sufficient_links
-from fuzzyext._model.points import Points
+from fuzzyext._compiled.indexed import IndexedPairs
+from fuzzyext._compiled.passes import bounded_band
 from fuzzyext._model.types import Floats, Indices
 from fuzzyext._runtime.call import Call
+from fuzzyext.dask._blocks import Block
 
 Maxima = dict[int, Floats]  # by a block's first row
-
-
-class Block(NamedTuple):
-    points: Points
-    first_row: int
-    divisors: Floats
 
 
 def _index(blocks: list[Block]) -> Index:
@@ -34,8 +25,7 @@ def _index(blocks: list[Block]) -> Index:
     if len(blocks) == 1:
         # An array that came from another process may start at any byte.
         return Index(first._replace(rows=np.require(first.rows, requirements=("C", "A"))), Call(1))
-    both = first._replace(rows=np.concatenate([block.points.rows for block in blocks]))
-    return Index(both, Call(1), len(first.rows))
+    return Index(first.stack(blocks[1].points), Call(1), len(first.rows))
 
 
 def _row_numbers(blocks: list[Block]) -> Indices:
@@ -44,9 +34,10 @@ def _row_numbers(blocks: list[Block]) -> Indices:
     )
 
 
-def _weights(index: Index, blocks: list[Block], pairing: Pairing, names: Indices | None) -> Weights:
-    divisors = np.concatenate([block.divisors for block in blocks])
-    return Weights(index, pairing, divisors[index.order], names)
+def _weighed(pairs: IndexedPairs, blocks: list[Block], pairing: Pairing) -> IndexedPairs:
+    divisors = np.concatenate([block.values for block in blocks])
+    pairs.weigh(pairing, divisors[pairs.index.order])
+    return pairs
 
 
 def row_maxima(blocks: list[Block], overall: bool) -> Maxima:
@@ -66,11 +57,10 @@ def merge_maxima(results: list[Maxima]) -> Maxima:
 
 
 def seed_forest(blocks: list[Block], pairing: Pairing) -> Links:
-    index, rows = _index(blocks), _row_numbers(blocks)
-    seeds = by_row(
-        seed_links(index, _weights(index, blocks, pairing, None)), index.order, index.twins
-    )
-    links = merge_forests([seeds], len(rows)).to_array()
+    pairs = _weighed(IndexedPairs(_index(blocks)), blocks, pairing)
+    seeds, rows = pairs.seeds(Call(1)), _row_numbers(blocks)
+    pairs.release()
+    links = merge_forests([pairs.by_object(seeds, Call(1))], len(rows)).to_array()
     links["tail"], links["head"] = rows[links["tail"]], rows[links["head"]]
     return from_array(links)
 
@@ -81,8 +71,8 @@ def merge_forests(forests: list[Links], size: int) -> Links:
 
 def band(blocks: list[Block], pairing: Pairing, forest: Forest) -> Links:
     index = _index(blocks)
-    weights = _weights(index, blocks, pairing, _row_numbers(blocks)[index.order])
-    parts = sufficient_links(index, weights, forest, Call(1))
+    pairs = _weighed(IndexedPairs(index, _row_numbers(blocks)[index.order]), blocks, pairing)
+    parts = bounded_band(pairs, forest, Call(1))
     return merge_bands([part for part in parts if part is not forest.links], forest)
 
 

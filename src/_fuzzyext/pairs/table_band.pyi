@@ -4,4 +4,11 @@ from _fuzzyext.pairs.tables import Table
 from fuzzyext._model.types import Floats
 from fuzzyext._runtime.call import Call
 
-def band_of(table: Table, divisors: Floats, forest: Forest, call: Call) -> Links: ...
+def scan_band(
+    table: Table,
+    divisors: Floats,
+    forest: Forest,
+    searched: bytearray | None,
+    room: int,
+    call: Call,
+) -> tuple[Links, bytearray | None]: ...

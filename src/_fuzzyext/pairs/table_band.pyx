@@ -6,16 +6,17 @@ class from the greatest height between them on.
 
 cimport cython
 from libc.math cimport INFINITY
+from libc.stdint cimport int64_t
 
 from _fuzzyext.graph.band cimport Band
 from _fuzzyext.graph.forest cimport Forest
-from _fuzzyext.graph.links cimport Link, Links
+from _fuzzyext.graph.links cimport MUTUAL, Links, link_between
 from _fuzzyext.pairs.tables cimport Table, weigh
 from _fuzzyext.runtime.memory cimport Arena
-from _fuzzyext.runtime.threads cimport Job, Team
+from _fuzzyext.runtime.threads cimport Job, Team, atomic_add, atomic_read, scattering_stride
 
 cdef enum:
-    ROWS_PER_TASK = 16
+    ROWS_PER_TASK = 16  # neighbouring rows of a condensed table share their cache lines
 
 
 @cython.final
@@ -26,8 +27,11 @@ cdef class Scanning(Job):
     cdef int* place  # of each point in the order
     cdef double* heights  # by place: from which a point shares a class with the one before it
     cdef int* columns
-    cdef double* rows  # one for each worker
-    cdef void** bands
+    cdef double* rows  # for each worker, a row's values and then their weights
+    cdef void** bands  # each worker's Band
+    cdef unsigned char[::1] searched  # by row
+    cdef Py_ssize_t tasks, stride
+    cdef int64_t room  # for more arcs; no row is begun without it
 
     cdef int arrange(self, Forest forest, Arena arena) except -1:
         """A class that joins a larger one follows it directly."""
@@ -54,57 +58,78 @@ cdef class Scanning(Job):
             self.heights[self.place[point]] = forest.members[point].joins
         return 0
 
-    cdef int run(self, Py_ssize_t task, int worker) except -1 nogil:
-        cdef Py_ssize_t n = self.table.size
-        cdef double* weights = self.rows + n * worker
+    cdef int run(self, Py_ssize_t turn, int worker) except -1 nogil:
+        # Tasks go in scattered order: in a sorted table each might improve on the one before.
+        cdef Py_ssize_t before, n = self.table.size, task = turn * self.stride % self.tasks
         cdef int row
         for row in range(task * ROWS_PER_TASK, min((task + 1) * ROWS_PER_TASK, n)):
-            self.table.fetch(row, self.columns, n, False, weights)
-            weigh(weights, n, self.divisors[row], weights)
-            self.scan(row, weights, <Band>self.bands[worker])
+            if not self.searched[row] and atomic_read(&self.room) > 0:
+                before = (<Band>self.bands[worker]).count
+                self.scan(row, self.rows + 2 * n * worker, <Band>self.bands[worker])
+                self.searched[row] = True
+                atomic_add(&self.room, before - (<Band>self.bands[worker]).count)
         return 0
 
-    cdef int scan(self, int row, const double* weights, Band band) except -1 nogil:
+    cdef int scan(self, int row, double* values, Band band) except -1 nogil:
         """Going outward from the row, `known` is a weight from which it reaches the next point."""
         cdef const int* order = self.order
         cdef const double* heights = self.heights
         cdef Py_ssize_t at, n = self.table.size
+        cdef double* weights = values + n
         cdef double known = -INFINITY
+        self.table.fetch(row, self.columns, n, False, values)
+        weigh(values, n, self.divisors[row], weights)
         for at in range(self.place[row] + 1, n):
             known = max(known, heights[at])
             if weights[order[at]] < known:
                 known = weights[order[at]]
-                band.offer(Link(INFINITY, known, row, order[at]))
+                self.offer(row, order[at], known, values[order[at]], band)
         known = -INFINITY
         for at in range(self.place[row] - 1, -1, -1):
             known = max(known, heights[at + 1])
             if weights[order[at]] < known:
                 known = weights[order[at]]
-                band.offer(Link(INFINITY, known, row, order[at]))
+                self.offer(row, order[at], known, values[order[at]], band)
         return 0
 
+    cdef int offer(
+        self, int row, int column, double forth, double value, Band band
+    ) except -1 nogil:
+        """The arc comes with its reverse, so that a poor forest can take the link in."""
+        if not self.table.symmetric:
+            self.table.fetch(row, &column, 1, True, &value)
+        return band.offer(link_between(MUTUAL, row, column, forth, value / self.divisors[column]))
 
-def band_of(Table table, divisors, Forest forest, call):
-    """The one-way links that matter beside a forest that connects all points."""
+
+def scan_band(Table table, divisors, Forest forest, searched, Py_ssize_t room, call):
+    """Scans the rows that are not yet `searched`, until about `room` arcs are found.
+
+    The forest connects all points. `searched` is None at first. Returns the links, and `searched`
+    again, or None once all are.
+    """
     cdef Arena arena = Arena()
     cdef Scanning job = Scanning()
     cdef Py_ssize_t k, n = table.size
     cdef Team team = Team(call, 2.0 * n * n if table.concurrent else 0)
     cdef list bands = [Band(forest, True) for _ in range(team.size)]
     cdef Links links = Links()
-    job.table, job.divisors = table, divisors
+    if searched is None:
+        searched = bytearray(n)
+    job.table, job.divisors, job.searched, job.room = table, divisors, searched, room
+    job.tasks = (n + ROWS_PER_TASK - 1) // ROWS_PER_TASK
+    job.stride = scattering_stride(job.tasks)
     job.order = <int*>arena.take(n, sizeof(int))
     job.place = <int*>arena.take(n, sizeof(int))
     job.columns = <int*>arena.take(n, sizeof(int))
     job.heights = <double*>arena.take(n, sizeof(double))
-    job.rows = <double*>arena.take(n * team.size, sizeof(double))
+    job.rows = <double*>arena.take(2 * n * team.size, sizeof(double))
     job.bands = <void**>arena.take(team.size, sizeof(void*))
     job.arrange(forest, arena)
     for k in range(team.size):
         job.bands[k] = <void*>bands[k]
     for k in range(n):
         job.columns[k] = <int>k
-    team.map(job, (n + ROWS_PER_TASK - 1) // ROWS_PER_TASK, 1.0)
+    team.map(job, job.tasks, 1.0)
     while bands:
         (<Band>bands.pop()).export(links)
-    return links
+    return links, searched if 0 in searched else None

@@ -1,0 +1,47 @@
+"""The passes over points in an index. They number the distinct points by their positions there."""
+
+from _fuzzyext.fuzzy.band_search import search_band
+from _fuzzyext.fuzzy.seeds import seed_links
+from _fuzzyext.fuzzy.weights import Weights, by_row
+from _fuzzyext.graph.forest import Forest
+from _fuzzyext.graph.links import Links, Pairing
+from _fuzzyext.index.farthest import farthest
+from _fuzzyext.index.index import Index
+from fuzzyext._compiled.passes import Pairs
+from fuzzyext._model.types import Floats, Indices
+from fuzzyext._runtime.call import Call
+
+_LEAST_ROOM = 1 << 13  # arcs: under a megabyte, and a small input then needs one search
+
+
+class IndexedPairs(Pairs):
+    """`names` are the positions' numbers in a forest of more points than these."""
+
+    def __init__(self, index: Index, names: Indices | None = None) -> None:
+        self.index, self._names = index, names
+        self.size, self.count = len(index), len(index.twins)
+        self.room = max(self.size // 2 if index.is_bulky else self.size, _LEAST_ROOM)
+        self.serial = False
+
+    def maxima(self, overall: bool, call: Call) -> Floats:
+        return farthest(self.index, overall)
+
+    def weigh(self, pairing: Pairing, divisors: Floats) -> None:
+        self.pairing, self.weights = pairing, Weights(self.index, pairing, divisors, self._names)
+        self._searched: bytearray | None = None
+
+    def seeds(self, call: Call) -> Links:
+        return seed_links(self.index, self.weights)
+
+    def search(self, forest: Forest, room: int, call: Call) -> tuple[Links, bool]:
+        found, self._searched = search_band(
+            self.index, self.weights, forest, self._searched, room, self.serial
+        )
+        return found, self._searched is None
+
+    def release(self) -> None:
+        self._order, self._twins = self.index.order, self.index.twins
+        del self.index, self.weights
+
+    def by_object(self, links: Links, call: Call) -> Links:
+        return by_row(links, self._order, self._twins)
