@@ -97,6 +97,7 @@ MELTED = pd.DataFrame(FOUR, ANIMALS, ANIMALS).stack().reset_index()
     [
         (PAIRS, "--as pairs"),
         (PAIRS, "--as distances"),
+        (PAIRS.replace("\n", ",checked\n"), "--as pairs"),
         ("from,to,distance\n" + PAIRS + "ant,bee,1\n", "--as pairs"),
         (MELTED.set_axis(["a", "b", "value"], axis=1).to_csv(), "--as pairs"),
         (PAIRS.replace("\n", ",5\n"), "--as pairs --columns 1:3"),
@@ -106,6 +107,10 @@ def test_pairs(read, content, arguments):
     kind, names, values = read(content, *arguments.split())
     assert kind == "distances"
     assert pd.DataFrame(values, names, names).loc[ANIMALS, ANIMALS].to_numpy().tolist() == FOUR
+
+
+def test_one_name_in_two_unicode_forms_is_one_object(read):
+    assert read("\xe9,b,2\ne\u0301,c,3\nb,c,4\n", "--as", "pairs")[1] == ["\xe9", "b", "c"]
 
 
 def test_absent_pairs_and_directions(read):
@@ -131,6 +136,7 @@ def test_absent_pairs_and_directions(read):
         ("a\nb 1\nc 8 7\nd 9 8 2\n", "", "no diagonal.*--as distances"),
         ("order of rows: a b c\n0\n1 0\n8 7 0\n", "", "row 1 .* --skip 1"),
         (",a,b,c\na,0\nb,1,0\nc,2,x,0\n", "", "row 4 .*'x'"),
+        ("0,1,2,4\n1,0,,5\n2,3,0,6\n4,5,6,0\n", "--drop-incomplete", "row 2.* empty"),
         (",a,b,c\na,0,1,2\nb,1,0,\nc,2,3,0\n", "--as distances", "row 3 .* empty"),
     ],
 )

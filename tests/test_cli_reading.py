@@ -131,6 +131,7 @@ def test_close_calls(read, content, names, values):
         ("a,x,y\np,1,2\nq,3,two\nr,5,three\n", "row 3 .*'two'"),
         ("a,x,y\np,1,5%\nq,2,7%\n", "'5%' is not a finite"),
         ("a;x\np;1,200\nq;30\n", "'1,200' may have a decimal comma"),
+        ("a;x\np;1.200\nq;30\n", "'1.200' may have a decimal point"),
         ("a;x\np;1.201\nq;1,202\nr;0.5\n", "'1,202' is not a finite"),
         ("nm,400,410,420,430\np,1,7,2,2\nq,5,5,1,0\n", "--header or --no-header"),
         ("a,b\nx,y\n", "no column of numbers"),

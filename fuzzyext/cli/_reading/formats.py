@@ -13,7 +13,13 @@ from pathlib import Path
 import chardet
 import numpy as np
 import polars as pl
-from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import (
+    CalamineSheet,
+    CalamineWorkbook,
+    CellError,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
 from fuzzyext.cli._messages import listed, note
 from fuzzyext.cli._reading.delimited import split
@@ -45,6 +51,8 @@ _NOT_READ = {
 
 
 def _shown(cell: object) -> str:
+    if isinstance(cell, CellError):
+        return cell.value
     return str(cell).removesuffix(".0") if isinstance(cell, float) else str(cell)
 
 
@@ -78,7 +86,7 @@ def _workbook(data: bytes, options: Namespace) -> Grid:
     sheet = _find_sheet(book, options.sheet)
     if len(book.sheet_names) > 1:
         note(f"sheet: {sheet.name} (of {listed(book.sheet_names)})")
-    rows = sheet.to_python(skip_empty_area=False)
+    rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
     shown = frame_of(([_shown(cell) for cell in row] for row in rows), pl.String)
     stored = ([cell if type(cell) in (int, float) else None for cell in row] for row in rows)
     return grid_of(trimmed(shown), stored=frame_of(stored, pl.Float64))

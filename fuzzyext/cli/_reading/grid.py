@@ -96,7 +96,7 @@ def _spread(cells: pl.Series) -> list[str]:
 def numbers_of(columns: Sequence[Column], mark: str | None) -> Floats:
     """NaN for each cell that is no number. One decimal mark holds for all the columns."""
     mark = mark or numerals.decimal_mark(
-        [cell for column in columns[:SAMPLE_COLUMNS] for cell in _spread(column.unparsed)]
+        [_spread(column.unparsed) for column in columns[:SAMPLE_COLUMNS]]
     )
     numbers = {str(place): column.numbers(mark) for place, column in enumerate(columns)}
     return pl.DataFrame(numbers).to_numpy(order="c", writable=True)

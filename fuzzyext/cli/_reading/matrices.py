@@ -59,6 +59,8 @@ def _detect(table: Table, named: bool) -> Kind:
         return "observations"
     if np.isnan(values.diagonal()).all():
         raise _doubt("distances or similarities, since it has no diagonal to tell by")
+    if (gaps := np.isnan(values)).any():  # they are reported later, and must not hide a matrix
+        values = np.nan_to_num(np.where(gaps, values.T, values))
     noise = NOISE * np.abs(values).max()
     zeros = np.abs(values.diagonal()).max() <= noise and values.min() >= -noise
     ones = np.abs(values.diagonal() - 1).max() <= NOISE and values.max() <= 1 + NOISE

@@ -49,18 +49,28 @@ def is_matrix_diagonal(cells: Iterable[object]) -> bool:
     return any((abs(values - value) <= NOISE).all() for value in (0, 1))
 
 
-def decimal_mark(cells: list[str]) -> str:
+def _may_part_thousands(cell: str, column: list[str]) -> bool:
+    """For a cell that reads either way. A point is decimal unless its column speaks against it."""
+    if "," in cell or "." not in cell:
+        return "," in cell
+    bare = [other for other in column if other.isdecimal()]
+    return any(len(other) == 3 or cell.endswith("0") for other in bare)  # 1.200 beside 980
+
+
+def decimal_mark(columns: list[list[str]]) -> str:
     """The mark that most of the telling cells have. 1,234 tells nothing: it reads either way."""
     votes, doubtful = {".": 0, ",": 0}, None
-    for cell in cells:
-        marks = [mark for mark, pattern in _NUMBER.items() if pattern.fullmatch(cell)]
-        if len(marks) == 1:
-            votes[marks[0]] += 1
-        elif marks and "," in cell:
-            doubtful = doubtful or cell
+    for column in columns:
+        for cell in column:
+            marks = [mark for mark, pattern in _NUMBER.items() if pattern.fullmatch(cell)]
+            if len(marks) == 1:
+                votes[marks[0]] += 1
+            elif marks and not doubtful and _may_part_thousands(cell, column):
+                doubtful = cell
     if doubtful and not any(votes.values()):
+        mark = "comma" if "," in doubtful else "point"
         raise ValueError(
-            f"{doubtful!r} may have a decimal comma or a comma between thousands: "
+            f"{doubtful!r} may have a decimal {mark} or a {mark} between thousands: "
             "pass --decimal-mark , or --decimal-mark ."
         )
     return max(votes, key=votes.__getitem__)

@@ -30,8 +30,9 @@ def _candidates(columns: list[Column], options: Namespace) -> list[Column]:
     found = [column for column in wanted if column not in excluded]
     if len(found) > 3 and found[0].is_numeric and is_id(found[0], leftmost=True):
         del found[0]  # row numbers
-    if len(found) == 3 and found[2].is_text:
-        found.sort(key=lambda column: column.is_numeric)
+    numeric = [column for column in found if column.is_numeric]
+    if len(numeric) == 1:  # wherever it stands, and whatever remarks follow
+        return [column for column in found if not column.is_numeric][:2] + numeric
     return found
 
 
@@ -101,11 +102,15 @@ def _numbered_ends(
     ends = pl.concat([first.names(), second.names()]).gather(
         np.arange(2 * n).reshape(2, n).T.ravel()
     )
+    ends = ends.str.normalize("NFC")  # é is one letter or two, as the system that wrote it likes
     if (ends == "").any():
         raise ValueError(
             f"row {grid.rows[(ends == '').arg_true()[0] // 2]} lacks one of its two names"
         )
     names = ends.unique(maintain_order=True).alias("object")
+    plain = names.str.normalize("NFKC").str.to_lowercase().str.strip_chars_end(".")
+    if len(alike := names.filter(plain.is_duplicated())):
+        note(f"warning: these are spelled alike, but taken as different: {listed(alike.to_list())}")
     numbers = ends.cast(pl.Enum(names)).to_physical().cast(pl.Int64).to_numpy()
     return names, numbers[::2], numbers[1::2]
 
