@@ -1,4 +1,4 @@
-"""The nearest-row search and the spanning trees, which the estimator and `linkage` build on."""
+"""The spanning trees that `linkage` builds on."""
 
 import numpy as np
 import pytest
@@ -8,7 +8,6 @@ from scipy.spatial.distance import squareform
 from shapes import SHAPES
 
 import fuzzyext as fx
-from fuzzyext import _backend
 from fuzzyext._compiled.spanning import tree_of_distances, tree_of_points
 from fuzzyext._input.matrices import observations
 from fuzzyext._input.metrics import named_metric, prepare
@@ -17,17 +16,6 @@ from fuzzyext._runtime.call import Call
 
 def as_points(metric, *arrays):
     return prepare(named_metric(metric), Call(), *map(observations, arrays))
-
-
-@pytest.mark.parametrize("shape", ["gaussian", "lattice", "far apart", "duplicates", "binary"])
-@pytest.mark.parametrize("metric", ["euclidean", "cityblock"])
-@pytest.mark.parametrize(("queries", "features"), [(1, 2), (400, 3), (400, 30)])
-def test_nearest(backend, rng, shape, metric, queries, features):
-    X, Y = np.split(SHAPES[shape](rng, 1000, features), [queries])
-    D = fx.pairwise_distances(X, Y, metric=metric)
-    index, distance = _backend.active.distance.nearest(*as_points(metric, X, Y), Call())
-    assert_array_equal(index, D.argmin(axis=1))
-    assert_array_equal(distance, D.min(axis=1))
 
 
 @pytest.mark.parametrize("shape", ["gaussian", "lattice", "clumps", "duplicates"])

@@ -2,6 +2,5 @@ from _fuzzyext.pairs.directions import directions
 from _fuzzyext.pairs.extremes import extremes
 from _fuzzyext.pairs.pairwise import condensed, pairwise
 from _fuzzyext.pairs.symmetry import is_symmetric
-from fuzzyext._compiled.nearest import nearest
 
-__all__ = ["condensed", "directions", "extremes", "is_symmetric", "nearest", "pairwise"]
+__all__ = ["condensed", "directions", "extremes", "is_symmetric", "pairwise"]

@@ -4,7 +4,7 @@ import numpy as np
 
 from fuzzyext._fallback.exponential import decay
 from fuzzyext._model.points import Finish, Fold, Points
-from fuzzyext._model.types import Floats, Indices, Reals
+from fuzzyext._model.types import Floats, Reals
 from fuzzyext._runtime.call import Call
 
 _WHOLE_POWER_LIMIT = 64
@@ -68,15 +68,6 @@ def condensed(points: Points, out: Floats, call: Call) -> None:
         later = points.rows[i:]
         out[start : start + len(later)] = _distances(points, row, later)
         start += len(later)
-
-
-def nearest(queries: Points, references: Points, call: Call) -> tuple[Indices, Floats]:
-    """The number of each query's nearest reference, the lowest on ties, and its distance."""
-    index, distance = np.empty(len(queries.rows), np.int32), np.empty(len(queries.rows))
-    for i, row in enumerate(queries.rows):
-        distances = _distances(queries, row, references.rows)
-        index[i], distance[i] = distances.argmin(), distances.min()
-    return index, distance
 
 
 def directions(rows: Floats, centred: bool, out: Floats, call: Call) -> None:

@@ -21,7 +21,7 @@ def nearest_rows(
         everyone = np.arange(len(references.values), dtype=np.int32)
         return everyone[[measure(i, everyone).argmin() for i in range(len(queries.values))]]
     asked, known = prepare(named_metric(metric, p), call, queries, references)
-    return _backend.active.distance.nearest(asked, known, call)[0]
+    return _backend.active.neighbours.of_queries(asked, known, 1, call)[0][:, 0]
 
 
 def attach_small(

@@ -13,16 +13,18 @@ from _fuzzyext.graph.links cimport UNILATERAL, Link, Links
 from _fuzzyext.graph.sets cimport root_of, separate, unite
 from _fuzzyext.index.index cimport Desk, Index
 from _fuzzyext.index.kdtree cimport Node
-from _fuzzyext.index.neighbours cimport bits_of, find_neighbours, tag_of, untagged
+from _fuzzyext.index.neighbours cimport ROUGH, find_neighbours
+from _fuzzyext.pairs.shortlists cimport Shortlists, lists_from
 from _fuzzyext.runtime.memory cimport Arena
 from _fuzzyext.runtime.signals cimport heed_ctrl_c
 from _fuzzyext.runtime.threads cimport Job
 from _fuzzyext.simd.metric cimport PANEL, ROOT
-from _fuzzyext.simd.search_kernels cimport NEIGHBOURS
+from _fuzzyext.simd.search_kernels cimport Key
 
 from _fuzzyext.graph.links import joined
 
 cdef enum:
+    NEIGHBOURS = 4  # for each point; as many as the ranking kernel finds in one pass
     MAINLAND = 2048  # points; a component of more waits to be found, and has a negative label
 
 cdef uint64_t NO_EDGE = ~(<uint64_t>0)
@@ -35,7 +37,7 @@ ctypedef struct Edge:
 # A task's points, with a worker's scratch space for them.
 ctypedef struct Batch:
     int start, stop
-    double* neighbours  # NEIGHBOURS tagged values for each point
+    Shortlists neighbours
     double* factors  # that put raw distances in the order of their weights
     Edge* edges
     uint64_t* lightest  # by component
@@ -57,7 +59,7 @@ cdef class Seeding(Job):
         cdef Py_ssize_t number, k, first = self.index.first_leaf(task)
         cdef Py_ssize_t last = self.index.first_leaf(task + 1) - 1
         cdef Batch batch = self.batches[worker]
-        cdef double* neighbours
+        cdef Shortlists neighbours
         cdef Link* link
         cdef int leaf
         batch.start = self.index.nodes[self.index.tree.leaves[first]].start
@@ -67,8 +69,9 @@ cdef class Seeding(Job):
             if self.islands and not self.is_coastal(self.index.nodes[leaf]):
                 continue
             k = self.index.nodes[leaf].start - batch.start
-            neighbours = batch.neighbours + k * NEIGHBOURS
-            find_neighbours(self.index, leaf, self.islands, neighbours, worker)
+            neighbours = lists_from(batch.neighbours, k)
+            neighbours.k = 1 if self.islands else NEIGHBOURS
+            find_neighbours(self.index, leaf, neighbours, ROUGH, self.islands, worker)
             if self.islands:
                 self.join_islands(self.index.nodes[leaf], neighbours, <Links>self.parts[task])
         if self.islands:
@@ -100,19 +103,19 @@ cdef class Seeding(Job):
         cdef double* factors = batch.factors
         cdef bint lighter = self.weights.pairing == UNILATERAL
         cdef double factor
-        cdef uint64_t order
+        cdef Key order
         cdef int i, j
         out.reserve(size * 5 // 4)
         for i in range(size):
             factor = self.weights.divisors[batch.start] / self.weights.divisors[batch.start + i]
             factors[i] = factor * factor if self.index.metric.finish == ROOT else factor
         for k in range(size * NEIGHBOURS):
-            i, j = <int>(k // NEIGHBOURS), tag_of(batch.neighbours[k])
+            i, j = <int>(k // NEIGHBOURS), batch.neighbours.who[k]
             if batch.start <= j < batch.stop:
                 j -= batch.start
                 factor = min(factors[i], factors[j]) if lighter else max(factors[i], factors[j])
-                order = bits_of(max(untagged(batch.neighbours[k]) * factor, 0.0))
-                batch.edges[inner] = Edge(order >> 16 << 16 | <uint64_t>k, i, j)
+                order.value = max(batch.neighbours.raw[k] * factor, 0.0)
+                batch.edges[inner] = Edge(order.bits >> 16 << 16 | <uint64_t>k, i, j)
                 inner += 1
             elif j >= 0:
                 out.append(Link(0, 0, batch.start + i, j))
@@ -123,15 +126,14 @@ cdef class Seeding(Job):
             self.sets[batch.start + i] = j if j < 0 else batch.start + j
         return leaving
 
-    cdef int join_islands(self, Node leaf, const double* neighbours, Links out) except -1 nogil:
+    cdef int join_islands(self, Node leaf, Shortlists neighbours, Links out) except -1 nogil:
         """Keeps the shortest edge for each pair of islands."""
         cdef Py_ssize_t k, first = out.count
         cdef double raw
         cdef Link* kept
         cdef int i, j
         for i in range(leaf.start, leaf.stop):
-            raw = neighbours[(i - leaf.start) * NEIGHBOURS]
-            j = tag_of(raw)
+            raw, j = neighbours.raw[i - leaf.start], neighbours.who[i - leaf.start]
             if j < 0:
                 continue
             for k in range(first, out.count):
@@ -189,7 +191,7 @@ cdef int span(Batch batch, Py_ssize_t count, Links out) except -1 nogil:
         roots = kept
         for k in range(roots):
             place = batch.lightest[batch.roots[k]] & 0xFFFF
-            i, j = <int>(place // NEIGHBOURS), tag_of(batch.neighbours[place]) - batch.start
+            i, j = <int>(place // NEIGHBOURS), batch.neighbours.who[place] - batch.start
             a, b = root_of(batch.sets, i), root_of(batch.sets, j)
             if a != b:
                 unite(batch.sets, a, b)
@@ -264,7 +266,10 @@ def seed_links(Index index, Weights weights):
     job.batches = <Batch*>arena.take(index.team.size, sizeof(Batch))
     for k in range(index.team.size):
         batch = job.batches + k
-        batch.neighbours = <double*>arena.take(points * NEIGHBOURS, sizeof(double))
+        batch.neighbours = Shortlists(
+            NEIGHBOURS, <double*>arena.take(points * NEIGHBOURS, sizeof(double)),
+            <int*>arena.take(points * NEIGHBOURS, sizeof(int)), &index.metric, index.tree.order,
+        )
         batch.factors = <double*>arena.take(points, sizeof(double))
         batch.edges = <Edge*>arena.take(points * NEIGHBOURS, sizeof(Edge))
         batch.lightest = <uint64_t*>arena.take(points, sizeof(uint64_t))

@@ -1,98 +1,82 @@
-"""Each query's exact nearest reference point."""
+"""The exact k nearest neighbours of all points: the order in which leaves are searched."""
 
 import numpy as np
 
 cimport cython
-from libc.math cimport INFINITY
 
-from _fuzzyext.index.index cimport Desk, Index, Visit, next_visit, start_walk
-from _fuzzyext.index.kdtree cimport Node
-from _fuzzyext.index.tiles cimport Pair, choose, pair_at, sift, sift_again, worth_measuring
-from _fuzzyext.runtime.memory cimport Arena
+from _fuzzyext.index.index cimport Desk, Index
+from _fuzzyext.index.neighbours cimport (
+    EXACT, Seeker, compare, find_neighbours, open_lists, radius_of, take_up,
+)
+from _fuzzyext.index.rounds cimport Rounds
+from _fuzzyext.pairs.shortlists cimport Shortlists, lists_from
 from _fuzzyext.runtime.threads cimport Job
-from _fuzzyext.simd.metric cimport finished
-from _fuzzyext.simd.search_kernels cimport CODE_PANEL, LARGEST_LEAF, Limits, Sieve
+from _fuzzyext.simd.dispatch cimport kernels
 
 
 @cython.final
-cdef class Nearest(Job):
+cdef class Walking(Job):
+    """Where boxes prune, or with two sets of points, each leaf searches for itself."""
+
     cdef Index index
-    cdef double ones[LARGEST_LEAF]
-    cdef double zeros[LARGEST_LEAF]
-    cdef double* limit  # by position: a query's raw distance so far, a little raised to admit ties
-    cdef double[::1] distance  # by row, as is the next
-    cdef int[::1] reference
+    cdef Shortlists lists
 
     cdef int run(self, Py_ssize_t task, int worker) except -1 nogil:
         cdef Py_ssize_t number
-        cdef int leaf
+        cdef Shortlists lists
+        cdef int leaf, start
         for number in range(self.index.first_leaf(task), self.index.first_leaf(task + 1)):
             leaf = self.index.tree.leaves[number]
-            if self.index.nodes[leaf].start < self.index.border:
-                self.search(leaf, worker)
+            start = self.index.nodes[leaf].start
+            if not self.index.border or start < self.index.border:
+                lists = lists_from(self.lists, start)
+                find_neighbours(self.index, leaf, lists, EXACT, NULL, worker)
         return 0
 
-    cdef int search(self, int leaf, int worker) except -1 nogil:
+
+@cython.final
+cdef class Sweeping(Rounds):
+    """Elsewhere each pair of leaves is compared once, for both of them."""
+
+    cdef Shortlists lists
+
+    cdef int meet(self, int leaf, int other, int worker) except -1 nogil:
         cdef Desk* desk = self.index.desks[worker]
-        cdef Node own = self.index.nodes[leaf]
-        cdef double loosest = INFINITY
-        cdef Visit visit
-        cdef int i
-        start_walk(desk, self.index.partner(leaf), 0)
-        while desk.depth:
-            visit = next_visit(desk)
-            if visit.bound >= loosest:
-                continue
-            if self.index.nodes[visit.node].right:
-                self.index.descend(desk, leaf, visit.node, False)
-            elif self.compare(desk, leaf, visit.node, loosest):
-                self.index.team.check(worker)
-                loosest = 0
-                for i in range(own.start, own.stop):
-                    loosest = max(loosest, self.limit[i])
+        cdef Shortlists lists = lists_from(self.lists, self.index.nodes[leaf].start)
+        cdef Seeker a, b
+        if leaf == other:
+            a.leaf, a.lists, a.effort, a.labels = leaf, lists, EXACT, NULL
+            open_lists(self.index, desk, &a, leaf)
+            return 0
+        take_up(self.index, &a, leaf, lists, EXACT)
+        take_up(self.index, &b, other, lists_from(self.lists, self.index.nodes[other].start), EXACT)
+        cdef double radius = max(radius_of(self.index, &a), radius_of(self.index, &b))
+        if self.index.visit(desk, leaf, other, False).bound < radius:
+            compare(self.index, desk, &a, other, &b, radius)
         return 0
 
-    cdef Py_ssize_t compare(self, Desk* desk, int leaf, int other, double loosest) noexcept nogil:
-        cdef const double* ones = self.ones
-        cdef const double* zeros = self.zeros
-        cdef double* limit = self.limit + self.index.nodes[leaf].start
-        cdef Sieve sieve = Sieve(
-            Limits(ones, limit, limit), Limits(ones, zeros, zeros), 0, 0, False, 1, 0
-        )
-        choose(self.index, desk, &sieve, leaf, other, loosest)
-        cdef Py_ssize_t k, found = sift(self.index, desk, &sieve, leaf, other, loosest)
-        cdef int query, reference
-        cdef double raw, distance
-        cdef Pair pair
-        if found and not desk.exact and worth_measuring(desk, found):
-            found = sift_again(self.index, desk, &sieve, leaf, other)
-        for k in range(found):
-            pair = pair_at(desk, k)
-            if pair.value[0] >= self.limit[pair.i]:
-                continue
-            raw = pair.value[0] if desk.exact else self.index.raw(desk, pair.i, pair.j)
-            distance = finished(&self.index.metric, raw)
-            query, reference = self.index.tree.order[pair.i], self.index.tree.order[pair.j]
-            if distance < self.distance[query] or (
-                distance == self.distance[query] and reference < self.reference[query]
-            ):
-                self.distance[query], self.reference[query] = distance, reference
-                self.limit[pair.i] = raw * (1 + 1e-12) + 1e-300
-        return found
 
+def k_nearest(Index index, Py_ssize_t k):
+    """For each position, the positions of the k nearest others, and their distances.
 
-def nearest_across(Index index, Py_ssize_t queries):
-    """For each of the first rows, the nearest of the others (the lowest on ties), and how near."""
-    cdef Arena arena = Arena()
-    cdef Nearest job = Nearest()
-    cdef Py_ssize_t i, padded = index.border + CODE_PANEL
-    reference, distance = np.zeros(queries, np.int32), np.full(queries, INFINITY)
-    job.index, job.reference, job.distance = index, reference, distance
-    job.limit = <double*>arena.take(padded, sizeof(double))
-    for i in range(padded):
-        job.limit[i] = INFINITY
-    for i in range(LARGEST_LEAF):
-        job.ones[i], job.zeros[i] = 1, 0
-    index.team.map(job, index.tasks(), 1.0)
-    twins = index.twins[:queries]
-    return reference[twins], distance[twins]
+    With two sets of points, for those of the first among those of the second. There must be k.
+    """
+    cdef Py_ssize_t count = index.border or index.tree.count
+    positions, distances = np.empty((count, k), np.int32), np.empty((count, k))
+    if not k:
+        return positions, distances
+    cdef int[:, ::1] who = positions
+    cdef double[:, ::1] raw = distances
+    cdef Shortlists lists = Shortlists(k, &raw[0, 0], &who[0, 0], &index.metric, index.tree.order)
+    cdef Walking walking = Walking()
+    cdef Sweeping sweeping = Sweeping()
+    index.team.done = 0
+    if index.prunes or index.border:
+        walking.index, walking.lists = index, lists
+        index.team.map(walking, index.tasks(), 1.0)
+    else:
+        sweeping.lists = lists
+        sweeping.play(index, 1.0)
+    with nogil:
+        kernels().distance.finish(&index.metric, lists.raw, count * k, lists.raw)
+    return positions, distances

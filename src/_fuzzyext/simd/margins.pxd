@@ -60,3 +60,13 @@ cdef inline double expansion_margin(Py_ssize_t features, double apart, double si
     and each is off by at most (m + 8)u, with its share of the additions.
     """
     return 16 * (features + 4) * DBL_EPSILON * (apart + sizes)
+
+
+cdef inline double past_ties(double raw) noexcept nogil:
+    """A raw distance from which on the finished distance is surely above that of `raw`.
+
+    A finish can round different raw distances to one. A root halves their relative difference, no
+    finish shrinks it more, and each is off by a few u; this margin leaves room for a thousand. The
+    absolute term covers a finish that underflows.
+    """
+    return raw * (1 + 1e-12) + 1e-300

@@ -1,12 +1,12 @@
-from libc.stdint cimport int32_t
+from libc.stdint cimport int32_t, uint64_t
 
-from _fuzzyext.simd.metric cimport Metric
+from _fuzzyext.simd.metric cimport PANEL, Metric
 
 cdef enum:
     CODE_PANEL = 32  # the product filter pads a leaf to a multiple of this
     CODE_LINE = 16  # points whose codes are stored side by side: a cache line for each word
     LARGEST_LEAF = 192
-    NEIGHBOURS = 4
+    MOST_RANKED = 68  # for 64 neighbours and the next; more are only slower to find
 
 # Raw distances, or bounds on them, from the chosen points of one leaf to all points of another.
 # Rows are padded to whole panels with their last value.
@@ -36,6 +36,35 @@ ctypedef struct Sieve:
     bint both
     double column_scale, column_height  # the greatest of the columns' scales and heights
 
+# The least values in a panel of a tile's columns, ascending. A *key* is a value, raised to be
+# positive, with the number of its row in place of its low 32 bits.
+ctypedef struct Ranked:
+    double keys[MOST_RANKED][PANEL]
+
+ctypedef union Key:
+    double value
+    uint64_t bits
+
+
+cdef inline int tag_of(double key) noexcept nogil:
+    cdef Key word
+    word.value = key
+    return <int>(word.bits & 0x7FFFFFFF)
+
+
+cdef inline double least_with(double key) noexcept nogil:
+    """The least positive value that has this key."""
+    cdef Key word
+    word.value = key
+    word.bits = word.bits >> 32 << 32
+    return word.value
+
+
+cdef inline double hidden() noexcept nogil:
+    """Above every raw distance. It is finite, since a tag would turn infinity into NaN."""
+    return 2.0 ** 1023
+
+
 ctypedef struct SearchKernels:
     # The raw distance from each point to the nearest, or the farthest, point of a box.
     # `scratch` holds a panel and then a row of zeros.
@@ -55,11 +84,10 @@ ctypedef struct SearchKernels:
     Py_ssize_t (*sift)(const Sieve* sieve, const Tile* tile, int* out) noexcept nogil
     void (*row_maxima)(const Tile* tile, double* out) noexcept nogil
     void (*column_maxima)(const Tile* tile, double* maxima) noexcept nogil
-    # Adds `amount` where a row's and a column's labels, which go by position, are equal.
-    void (*hide_alike)(const Tile* tile, const double* labels, double amount) noexcept nogil
-    # Keeps each column's NEIGHBOURS least values in nearest[k * tile.stride + column], ascending,
-    # with the row's position in place of their low 32 bits.
-    void (*keep_nearest)(const Tile* tile, double* nearest) noexcept nogil
+    # Raises values to `hidden` where a row's and a column's labels, by position, are equal.
+    void (*hide_alike)(const Tile* tile, const double* labels) noexcept nogil
+    # Ranks the `count` least values of a panel of columns; `hidden` if they run out.
+    void (*rank)(const Tile* tile, Py_ssize_t first, Py_ssize_t count, Ranked* out) noexcept nogil
     # Fills the tile with the product times `sign`. With a sieve it lists the pairs that pass, as
     # `sift` does, and need store no other values.
     Py_ssize_t (*product)(

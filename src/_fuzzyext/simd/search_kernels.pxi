@@ -1,10 +1,13 @@
 # What the searches do to a pair of leaves. search_kernels.pxd describes each kernel.
 
+from libc.float cimport DBL_MIN
 from libc.stdint cimport uint64_t
 
 from _fuzzyext.simd.distance_kernels cimport Rows
 from _fuzzyext.simd.metric cimport PANEL, SQUARES, Metric
-from _fuzzyext.simd.search_kernels cimport NEIGHBOURS, Limits, SearchKernels, Sieve, Tile
+from _fuzzyext.simd.search_kernels cimport (
+    LARGEST_LEAF, Limits, Ranked, SearchKernels, Sieve, Tile, hidden,
+)
 from _fuzzyext.simd.vector cimport (
     LANES, lowest_bit, vd, vd_add, vd_less, vd_load, vd_max, vd_min, vd_mul, vd_splat, vd_store,
     vd_sub, vd_tag, vd_unequal,
@@ -12,6 +15,7 @@ from _fuzzyext.simd.vector cimport (
 
 cdef enum:
     BOUND_PANELS = 2  # whose sums run side by side
+    RANKS = 4  # found in one pass over a column, in registers
 
 
 cdef inline Py_ssize_t vectors_for(Py_ssize_t count) noexcept nogil:
@@ -195,7 +199,7 @@ cdef void column_maxima(const Tile* tile, double* maxima) noexcept nogil:
         vd_store(maxima + v * LANES, greatest)
 
 
-cdef void hide_alike(const Tile* tile, const double* labels, double amount) noexcept nogil:
+cdef void hide_alike(const Tile* tile, const double* labels) noexcept nogil:
     cdef Py_ssize_t r, v
     cdef double* values
     cdef vd own, unequal, alike
@@ -205,25 +209,40 @@ cdef void hide_alike(const Tile* tile, const double* labels, double amount) noex
             values = tile.values + r * tile.stride + v * LANES
             unequal = vd_unequal(own, vd_load(labels + tile.first_column + v * LANES))
             alike = vd_sub(vd_splat(1), unequal)
-            vd_store(values, vd_add(vd_load(values), vd_mul(alike, vd_splat(amount))))
+            vd_store(values, vd_max(vd_load(values), vd_mul(alike, vd_splat(hidden()))))
 
 
-cdef void keep_nearest(const Tile* tile, double* nearest) noexcept nogil:
-    cdef vd kept[NEIGHBOURS]
-    cdef vd value, lesser
-    cdef Py_ssize_t r, v, k
-    for v in range(vectors_for(tile.columns)):
-        for k in range(NEIGHBOURS):
-            kept[k] = vd_load(nearest + k * tile.stride + v * LANES)
-        for r in range(tile.rows):
-            value = vd_load(tile.values + r * tile.stride + v * LANES)
-            value = vd_tag(value, tile.first_row + tile.chosen[r])
-            for k in range(NEIGHBOURS):
-                lesser = vd_min(kept[k], value)
-                value = vd_max(kept[k], value)
-                kept[k] = lesser
-        for k in range(NEIGHBOURS):
-            vd_store(nearest + k * tile.stride + v * LANES, kept[k])
+cdef inline vd displaced(vd* kept, vd key) noexcept nogil:
+    """Sorts a key into the RANKS that are kept, and returns the one that drops out."""
+    cdef Py_ssize_t k
+    cdef vd lesser
+    for k in range(RANKS):
+        lesser = vd_min(kept[k], key)
+        key = vd_max(kept[k], key)
+        kept[k] = lesser
+    return key
+
+
+cdef void rank(const Tile* tile, Py_ssize_t first, Py_ssize_t count, Ranked* out) noexcept nogil:
+    """Each pass over a column keeps the RANKS least, and leaves the rest for the next."""
+    cdef vd kept[RANKS]
+    cdef vd rest[LARGEST_LEAF]
+    cdef vd value
+    cdef Py_ssize_t r, v, k, turn, rows = tile.rows, stride = tile.stride
+    cdef const double* values = tile.values + first
+    for v in range(vectors_for(min(tile.columns - first, PANEL))):
+        for turn in range((count + RANKS - 1) // RANKS):
+            for k in range(RANKS):
+                kept[k] = vd_splat(hidden())
+            if turn:
+                for r in range(turn * RANKS, rows):  # those before are `hidden`
+                    rest[r] = displaced(kept, rest[r])
+            else:
+                for r in range(rows):
+                    value = vd_max(vd_load(values + r * stride + v * LANES), vd_splat(DBL_MIN))
+                    rest[r] = displaced(kept, vd_tag(value, <int>r))
+            for k in range(RANKS):
+                vd_store(&out.keys[turn * RANKS + k][v * LANES], kept[k])
 
 
 cdef void fill_search_kernels(SearchKernels* table) noexcept:
@@ -234,4 +253,4 @@ cdef void fill_search_kernels(SearchKernels* table) noexcept:
     table.row_maxima = row_maxima
     table.column_maxima = column_maxima
     table.hide_alike = hide_alike
-    table.keep_nearest = keep_nearest
+    table.rank = rank
