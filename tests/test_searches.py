@@ -1,6 +1,5 @@
 """The spanning trees that `linkage` builds on."""
 
-import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 from scipy.cluster.hierarchy import linkage
