@@ -37,7 +37,9 @@ def close_max_min(relation: Reals, call: Call) -> None:
     close(relation, TNorm.MINIMUM, relation, call)
 
 
-def convert(matrix: Floats, conversion: Conversion, c: float, out: Reals, call: Call) -> None:
+def convert(
+    matrix: Floats, conversion: Conversion, constant: float, out: Reals, call: Call
+) -> None:
     """Fills `out`, which may be `matrix`, with similarities."""
     totals = matrix.diagonal().copy()
     for i, x in enumerate(matrix):
@@ -45,13 +47,13 @@ def convert(matrix: Floats, conversion: Conversion, c: float, out: Reals, call: 
             case Conversion.ROW_SHORTFALL:
                 out[i] = 1 - x / (x.max() or 1)
             case Conversion.SHORTFALL:
-                out[i] = 1 - x / c
+                out[i] = 1 - x / constant
             case Conversion.LINEAR:
-                out[i] = 1 - c * x
+                out[i] = 1 - constant * x
             case Conversion.DECAY:
                 out[i] = decay(x)
             case Conversion.QUOTIENT:
-                out[i] = x / c
+                out[i] = x / constant
             case Conversion.DICE:
                 out[i] = _share(2 * x, totals[i] + totals)
             case Conversion.TANIMOTO:

@@ -1,7 +1,10 @@
+from typing import final
+
 from _fuzzyext.graph.links import Links, Pairing
 from _fuzzyext.index.index import Index
 from fuzzyext._model.types import Floats, Indices
 
+@final
 class Weights:
     pairing: Pairing
     def __init__(

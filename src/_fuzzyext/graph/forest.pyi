@@ -1,9 +1,11 @@
 from collections.abc import Sequence
+from typing import final
 
 from _fuzzyext.graph.links import Links
 from fuzzyext._model.types import Floats, Indices
 from fuzzyext._runtime.call import Call
 
+@final
 class Forest:
     links: Links
     size: int

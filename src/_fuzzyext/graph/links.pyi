@@ -1,6 +1,6 @@
 from collections.abc import Sequence
 from enum import IntEnum
-from typing import Any
+from typing import Any, final
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +12,7 @@ class Pairing(IntEnum):
     RECIPROCAL = 1
     UNILATERAL = 2
 
+@final
 class Links:
     def __len__(self) -> int: ...
     def to_array(self) -> NDArray[Any]: ...

@@ -1,7 +1,10 @@
+from typing import final
+
 from fuzzyext._model.points import Points
 from fuzzyext._model.types import Indices
 from fuzzyext._runtime.call import Call
 
+@final
 class Index:
     order: Indices
     twins: Indices
