@@ -27,18 +27,22 @@ class Column:
 
     @property
     def is_text(self) -> bool:
-        return self.cells.dtype == pl.String and bool(self.sample) and not self.is_numeric
+        return self.cells.dtype == pl.String and not self.is_numeric and bool(self.sample)
 
     @cached_property
     def sample(self) -> list[str]:
         return _spread(self.cells)
 
     @cached_property
+    def top(self) -> Floats:
+        return _plain_numbers(self.cells[:_SAMPLE_CELLS])
+
+    @cached_property
     def is_numeric(self) -> bool:
         """Typos and units do not make a column text: they are to be reported."""
         if self.cells.dtype != pl.String:
             return self.cells.dtype.is_numeric()
-        if not self.cells[:_SAMPLE_CELLS].cast(pl.Float64, strict=False).has_nulls():
+        if not np.isnan(self.top).any():
             return True
         meant = sum(numerals.is_amount(cell) or numerals.is_truth(cell) for cell in self.sample)
         units = {found and found[1] for found in map(_WITH_UNIT.fullmatch, self.sample)}
@@ -52,11 +56,10 @@ class Column:
     @cached_property
     def whole_numbers(self) -> Floats | None:
         """The values, if every one is whole."""
-        for cells in self.cells[:_SAMPLE_CELLS], self.cells:  # the first spares most a full pass
-            values = cells.cast(pl.Float64, strict=False)
-            if values.has_nulls() or (values % 1 != 0).any():
-                return None
-        return values.to_numpy()
+        if not _is_whole(self.top):  # spares most columns a full pass
+            return None
+        values = _plain_numbers(self.cells)
+        return values if _is_whole(values) else None
 
     @property
     def missing(self) -> NDArray[np.bool_]:
@@ -84,6 +87,14 @@ class Column:
         if self.cells.dtype.is_float():
             names = names.str.strip_suffix(".0")
         return names.alias(self.header or "object")
+
+
+def _plain_numbers(cells: pl.Series) -> Floats:
+    return cells.cast(pl.Float64, strict=False).to_numpy()
+
+
+def _is_whole(values: Floats) -> bool:
+    return bool((np.isfinite(values) & (values == np.rint(values))).all())
 
 
 def _spread(cells: pl.Series) -> list[str]:

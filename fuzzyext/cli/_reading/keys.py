@@ -9,7 +9,7 @@ import re
 import numpy as np
 
 from fuzzyext._model.types import Floats
-from fuzzyext.cli._reading.grid import Column
+from fuzzyext.cli._reading.grid import SAMPLE_COLUMNS, Column
 
 _SHORTEST_COUNT = 5  # fewer values may run 1, 2, 3 by chance
 _MOST_CLASSES = 30
@@ -32,6 +32,8 @@ _CATEGORY_HEADER = re.compile(
 
 
 def _serials(column: Column) -> Floats | None:
+    if len(set(column.top.tolist())) < len(column.top):
+        return None
     values = column.whole_numbers
     return values if values is not None and values.min() >= 0 and column.is_distinct else None
 
@@ -92,7 +94,7 @@ def refuse_possible_keys(features: list[Column], *, named: bool, mixed: bool) ->
     """IDs and labels stand first or last, so only those two features are suspected."""
     if len(features) < 2:
         return
-    for column, others in (features[0], features[1:]), (features[-1], features[:-1]):
+    for column, *others in features[:SAMPLE_COLUMNS], features[::-1][:SAMPLE_COLUMNS]:
         place = column.place + 1
         if _may_be_id(column, others, for_names=not named and column is features[0]):
             doubt, remedy = "IDs", f"--exclude {place}" if named else f"--names {place}"
