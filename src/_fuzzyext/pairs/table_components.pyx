@@ -16,7 +16,7 @@ larger it is, the likelier it holds that pivot, so the expected costs form a geo
 import numpy as np
 
 cimport cython
-from libc.math cimport INFINITY
+from libc.math cimport INFINITY, nextafter
 from libc.string cimport memcpy, memmove
 
 from _fuzzyext.graph.links cimport Link, Links
@@ -196,3 +196,13 @@ def strong_links(Table table, divisors, call):
                     classes.append(part)
         walker.team.done = <double>links.count / n
     return links
+
+
+def strong_classes(Table table, double distance, call):
+    """For each point, one member of its strong component along the entries up to `distance`."""
+    cdef Walker walker = Walker(table, np.ones(table.size), call)
+    names = np.empty(table.size, np.int32)
+    cdef int[::1] name_of = names, points = np.arange(table.size, dtype=np.int32)
+    with nogil:
+        walker.name_components(points, nextafter(distance, INFINITY), name_of)
+    return names

@@ -1,0 +1,1 @@
+"""The classes that steps of at most one distance join."""

@@ -1,0 +1,3 @@
+from fuzzyext._model.points import Points
+
+def raw_limit(points: Points, distance: float) -> float: ...
