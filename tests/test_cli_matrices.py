@@ -126,6 +126,7 @@ def test_absent_pairs_and_directions(read):
     [
         (PAIRS, "", "--as pairs"),
         (EDGES, "", "--as pairs"),
+        ("source,target,weight\n1,2,3\n2,3,1\n3,1,4\n", "", "--as pairs"),
         (MELTED.set_axis(["a", "b", "value"], axis=1).to_csv(), "", "--as pairs"),
         (EDGES, "--as pairs", "--values distances or --values similarities"),
         (EDGES, "--values distances", "2 of the 12 distances .* --absent far"),

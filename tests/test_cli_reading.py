@@ -48,6 +48,10 @@ FORMS = {
     "a count of rows": "4\n" + CLEAN.partition("\n")[2],
     "counts of rows and features": "4 2\n" + ALIGNED.partition("\n")[2],
     "blanks around quotes": CLEAN.replace("Béja,", ' "Béja" ,'),
+    "a numbered title": "Table 3\n" + ALIGNED,
+    "other comments": "% made in 2020\n% by us\n" + ALIGNED,
+    "Markdown": "|"
+    + CLEAN.replace("y\n", "y\n--,---,:-:\n").replace(",", "|").replace("\n", "|\n|"),
     "totals": CLEAN + "Total,6.75,5742.5\n",
     "years as headers": CLEAN.replace("x,y", "1990,2005"),
     "a year among headers": CLEAN.replace("x,y", "area,2005"),
@@ -134,6 +138,9 @@ def test_close_calls(read, content, names, values):
         ("a;x\np;1.200\nq;30\n", "'1.200' may have a decimal point"),
         ("a;x\np;1.201\nq;1,202\nr;0.5\n", "'1,202' is not a finite"),
         ("nm,400,410,420,430\np,1,7,2,2\nq,5,5,1,0\n", "--header or --no-header"),
+        ("gene,0,15,60\np,.1,.4,1.1\nq,0,.5,1.3\nr,.3,1,2.2\n", "--header or --no-header"),
+        ("nm,400.5,401.7,403\np,.1,.4,1\nq,0,.5,1\nr,.3,1,2\n", "--header or --no-header"),
+        ("order: a b c\n0 1 2\n1 0 3\n2 3 0\n", "row 1 has more cells .* --skip 1"),
         ("a,b\nx,y\n", "no column of numbers"),
         ("a,b\n", "no rows"),
         ("", "no rows"),
@@ -217,7 +224,10 @@ def beside_points(header, values, place):
 @pytest.mark.parametrize(
     ("header", "values"),
     [
-        *((header, CODES) for header in ("class", "True label", "target", "Gruppe", "类别")),
+        *(
+            (header, CODES)
+            for header in ("class", "True label", "ClassLabel", "target", "Gruppe", "类别")
+        ),
         *((header, IDS) for header in ("编号", "Nº", "Kundennummer", "sample_id")),
     ],
 )
@@ -250,11 +260,21 @@ def test_a_possible_label_or_id_is_refused_until_an_option_settles_it(read, head
         beside_points("age", [23, 61, 35, 47, 19, 52], 0),
         beside_points("income", [52000, 61000, 48000, 30500, 75000, 41000], 0),
         beside_points("target", [1.5, 2.5, 0.5, 1.5, 2, 3], 2),
+        "0,0.5,0\n0.1,0.2,0\n0.2,0.1,0\n5.1,5.5,5\n5.2,5.1,5\n5.3,5.2,5\n",
         "a,b,c\n0,1,1\n1,1,0\n0,0,1\n1,0,0\n1,1,1\n0,1,0\n",
     ],
 )
 def test_measurements_in_whole_numbers_are_features(read, text):
     assert len(read(text)[2][0]) == 3
+
+
+def test_labels_in_long_tables(read, rng):
+    grouped = np.column_stack([rng.random(40), np.arange(40) // 10, rng.random(40)])
+    among_bits = np.column_stack([rng.integers(2, size=(40, 8)), rng.integers(4, size=40)])
+    for values, place in (grouped, 2), (among_bits, 9):
+        with pytest.raises(ValueError, match=f"column {place} may hold the codes"):
+            read(pd.DataFrame(values).to_csv(header=False, index=False))
+    assert read(None, "--exclude", "9")[2] == among_bits[:, :8].tolist()
 
 
 def test_a_few_repeated_values_are_not_the_names(read):

@@ -64,11 +64,14 @@ def _find_separator(lines: list[str]) -> str:
 
 
 def _without_comments(lines: list[str], separator: str) -> list[str]:
-    """Empties the leading comments, but for a header written as the last of them."""
-    count = next((i for i, line in enumerate(lines) if not re.match(r"#(\s|#*$)", line)), 0)
+    """Empties ruled lines and leading comments, but for a header written as the last of those."""
+    lines = ["" if re.fullmatch(r"[-=+|: ]*(---|===)[-=+|: ]*", line) else line for line in lines]
+    count = next(
+        (i for i, line in enumerate(lines) if not re.match(r"(#|%|//)(\s|[#%/]*$)", line)), 0
+    )
     if not count:
         return lines
-    last = lines[count - 1].lstrip("# ")
+    last = lines[count - 1].lstrip("#%/ ")
     cells, below = _cells(last, separator), _cells(lines[count], separator)
     is_header = len(cells) == len(below) and any(map(is_number, below)) > any(map(is_number, cells))
     return [""] * (count - 1) + [last if is_header else ""] + lines[count:]

@@ -5,6 +5,8 @@ refused until the user says.
 """
 
 import re
+from collections import Counter
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -13,7 +15,8 @@ from fuzzyext.cli._reading.grid import SAMPLE_COLUMNS, Column
 
 _SHORTEST_COUNT = 5  # fewer values may run 1, 2, 3 by chance
 _MOST_CLASSES = 30
-_LEAST_CLASS = 3  # on average
+_MANY_ROWS = 30
+_IDS, _CODES = "IDs", "the codes of known classes"
 _AXES = ("x", "y", "z")
 
 _ID_HEADER = re.compile(r"(?i:(^|[\W_])id$|^id[\W_]|^unnamed: 0$|^names?$)|[a-z]I[dD]$")
@@ -23,7 +26,9 @@ _SERIAL_HEADER = re.compile(
     r"|(^|[\W_])(no|nr|n[°º]|num|number|n[uú]m[eé]ro|index|idx|c[oó]digo|code|zip|номер|код)\.?$"
     r"|(nummer|编号|編號|序号|代码|番号|번호)$"
 )
-_CLASS_HEADER = re.compile(r"(?i)(^|[\W_])(class|label|target|cluster)(es|s)?$")
+_CLASS_HEADER = re.compile(
+    r"(?i)(^|[\W_])(class|label|target|cluster)(es|s)?([\W_](no|num|code|index))?$"
+)
 # These head ordinary categories too, which Gower's distance is there to use.
 _CATEGORY_HEADER = re.compile(
     r"(?i)(^|[\W_])(group|category|type|kind|species|variety|cultivar|outcome|diagnosis"
@@ -50,7 +55,7 @@ def is_id(column: Column, *, leftmost: bool) -> bool:
 
 
 def is_label(column: Column, *, mixed: bool) -> bool:
-    header = column.header
+    header = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", column.header)  # ClassLabel is two words
     named = _CLASS_HEADER.search(header) or (not mixed and _CATEGORY_HEADER.search(header))
     return bool(named) and (column.is_text or column.whole_numbers is not None)
 
@@ -72,40 +77,64 @@ def _may_be_id(column: Column, others: list[Column], *, for_names: bool) -> bool
     return long or bool(rising)
 
 
-def _is_coded(column: Column) -> bool:
-    """Whether it has two whole values, or a few that count up from 0 or 1."""
+def _codes(column: Column) -> Floats | None:
+    """Its values, if they are a few that count up from 0 or 1, or are two in many rows."""
     if (values := column.whole_numbers) is None:
-        return False
+        return None
     codes = np.unique(values)
-    few = 2 <= len(codes) <= min(_MOST_CLASSES, len(values) // _LEAST_CLASS)
-    return few and (len(codes) == 2 or (abs(codes[0]) <= 1 and np.ptp(codes) == len(codes) - 1))
+    counts_up = abs(codes[0]) <= 1 and np.ptp(codes) == len(codes) - 1
+    is_pair = len(codes) == 2 and (len(values) >= _MANY_ROWS or codes.tolist() == [-1, 1])
+    few = 2 <= len(codes) <= min(_MOST_CLASSES, len(values) // 2)
+    return codes if few and (counts_up or is_pair) else None
+
+
+def _is_grouped(column: Column) -> bool:
+    """Whether many rows stand in one run for each code."""
+    values, codes = column.whole_numbers, _codes(column)
+    if values is None or codes is None or len(values) < _MANY_ROWS:
+        return False
+    runs = np.diff(np.flatnonzero(np.diff(values, prepend=np.inf, append=np.inf)))
+    return len(runs) == len(codes) and runs.min() >= _SHORTEST_COUNT
 
 
 def _may_be_label(column: Column, others: list[Column]) -> bool:
-    if not _is_coded(column) or (len(others) == 1 and column.header.lower() in _AXES):
+    """Whether it holds codes, and the other features hold something else."""
+    if (codes := _codes(column)) is None:
         return False
-    assert column.whole_numbers is not None
-    runs = np.count_nonzero(np.diff(column.whole_numbers)) + 1
-    grouped = runs == column.cells.n_unique() and len(column.cells) >= _MOST_CLASSES
-    return grouped or 2 * sum(map(_is_coded, others)) < len(others)  # else codes are the data
+    n = len(column.cells)
+    if n < _MANY_ROWS:  # then small measurements repeat by chance, so more is asked
+        is_whole = any(other.whole_numbers is not None for other in others)
+        if len(others) < 2 or (is_whole and n < 3 * len(codes)):
+            return False
+    tops = Counter(found[-1] for found in map(_codes, others) if found is not None)
+    if 2 * tops.total() < len(others):
+        return True
+    top, count = tops.most_common(1)[0]  # a scale that most share, as pixels or answers do
+    return n >= _MANY_ROWS and top != codes[-1] and 2 * count > len(others) >= _SHORTEST_COUNT
+
+
+def _doubts(features: list[Column], *, named: bool, mixed: bool) -> Iterator[tuple[Column, str]]:
+    ends = features[:SAMPLE_COLUMNS], features[::-1][:SAMPLE_COLUMNS]
+    for column, *others in ends:  # where IDs and labels nearly always stand
+        if _may_be_id(column, others, for_names=not named and column is features[0]):
+            yield column, _IDS
+        if not mixed and _may_be_label(column, others):
+            yield column, _CODES
+    if not mixed and len(features) <= SAMPLE_COLUMNS:
+        yield from ((column, _CODES) for column in features if _is_grouped(column))
 
 
 def refuse_possible_keys(features: list[Column], *, named: bool, mixed: bool) -> None:
-    """IDs and labels stand first or last, so only those two features are suspected."""
-    if len(features) < 2:
+    """`named`: the objects have names. `mixed`: categories are welcome as features."""
+    headers = {column.header.lower() for column in features}
+    if len(features) < 2 or headers <= set(_AXES):
         return
-    for column, *others in features[:SAMPLE_COLUMNS], features[::-1][:SAMPLE_COLUMNS]:
-        place = column.place + 1
-        if _may_be_id(column, others, for_names=not named and column is features[0]):
-            doubt, remedy = "IDs", f"--exclude {place}" if named else f"--names {place}"
-        elif not mixed and _may_be_label(column, others):
-            doubt, remedy = "the codes of known classes", f"--exclude {place}"
-        else:
-            continue
+    for column, doubt in _doubts(features, named=named, mixed=mixed):
+        option = "--names" if doubt == _IDS and not named else "--exclude"
         places = [feature.place + 1 for feature in features]
         gapless = places[-1] - places[0] == len(places) - 1
         every = f"{places[0]}:{places[-1]}" if gapless else ",".join(map(str, places))
         raise ValueError(
-            f"{column} may hold {doubt}: pass {remedy} if it does, "
+            f"{column} may hold {doubt}: pass {option} {column.place + 1} if it does, "
             f"or --columns {every} if it is a feature"
         )

@@ -8,7 +8,13 @@ import polars as pl
 
 from fuzzyext.cli._messages import listed, note
 from fuzzyext.cli._reading.grid import SAMPLE_COLUMNS, Grid
-from fuzzyext.cli._reading.numerals import is_amount, is_matrix_diagonal, is_missing, is_truth
+from fuzzyext.cli._reading.numerals import (
+    is_amount,
+    is_matrix_diagonal,
+    is_missing,
+    is_truth,
+    to_numbers,
+)
 
 _SAMPLE_ROWS = 40
 _MOST_NOTES = 10  # rows of text above or below a table
@@ -74,6 +80,17 @@ def _begins_matrix(rows: list[Row], columns: list[int], height: int) -> bool:
     return height > 2 and square and is_matrix_diagonal(diagonal)
 
 
+def _may_be_axis(cells: list[str], rest: list[str]) -> bool:
+    """Whether numbers rise, as times or wavelengths do, and are unlike all those below them."""
+    top, below = (
+        to_numbers(pl.Series(each, dtype=pl.String), ".").to_numpy() for each in (cells, rest)
+    )
+    if len(top) < 3 or len(below) < 3 * len(top) or not (np.diff(top) > 0).all():
+        return False
+    rounder = (top % 1 == 0).all() and 2 * (below % 1 != 0).sum() > len(below)
+    return bool(top[-1 if rounder else 0] > below.max())
+
+
 def _could_be_names(cells: list[str | None]) -> bool:
     return len(set(cells)) == len(cells) and all(
         cell and (cell.isdecimal() or not is_amount(cell)) for cell in cells
@@ -93,13 +110,14 @@ def _is_numbered_header(grid: Grid, numeric: list[int]) -> bool:
     if _begins_matrix(below, labelled, len(grid.rows) - 1) and len(set(cells)) == len(cells):
         return True
     run = _run_of(cells)
-    if not run or not others or any(map(_run_of, others)):
+    if not others or any(map(_run_of, others)):
         return False
-    fractions = all(re.search("[.,]", cell) for other in others for cell in other)
-    years = run[0] in _YEARS and not any(_run_of([cell]) for other in others for cell in other)
+    rest = [cell for other in others for cell in other]
+    fractions = all(re.search("[.,]", cell) for cell in rest)
+    years = run and run[0] in _YEARS and not any(_run_of([cell]) for cell in rest)
     if (fractions and len(run) > 1) or (years and len(numeric) > 1):
         return True
-    if len(run) < 3:
+    if len(run) < 3 and not (0 not in numeric and _may_be_axis(cells, rest)):
         return False
     raise ValueError(
         f"row {grid.rows[0]} ({listed(cells[:3])}, ...) may be a header or an object: "
@@ -121,9 +139,12 @@ def _find_header(grid: Grid, wanted: bool | None) -> tuple[int | None, int]:
     def strays(at: int) -> int:
         return sum(sample[at][c] is not None for c in unused)
 
-    with_numbers = [
-        at for at, row in enumerate(sample) if len(_amounts(row, numeric)) >= max(words(at), 1)
-    ]
+    def is_object(at: int) -> bool:
+        amounts = len(_amounts(sample[at], numeric))
+        over_header = at + 1 < len(sample) and amounts < words(at + 1) == len(numeric)  # Table 3
+        return amounts >= max(words(at), 1) and not over_header
+
+    with_numbers = [at for at in range(len(sample)) if is_object(at)]
     if not with_numbers:
         return (None, 0) if wanted is False else (0, 1)
     first = with_numbers[0]
@@ -138,6 +159,13 @@ def _find_header(grid: Grid, wanted: bool | None) -> tuple[int | None, int]:
     }
     header = max(fitness, key=fitness.__getitem__, default=None)
     if header is not None and 2 * words(header) >= len(numeric):
+        body = sample[header + 1 :]
+        if strays(header) and _begins_matrix(body, numeric, len(grid.rows) - header - 1):
+            row = grid.rows[header]
+            raise ValueError(
+                f"row {row} has more cells than the matrix below it has columns: "
+                f"pass --skip {row} if it is a title"
+            )
         return header, header + 1
     if wanted or _is_numbered_header(grid.only(slice(first, None)), numeric):
         return first, first + 1
@@ -148,8 +176,8 @@ def _without_shape_line(grid: Grid, wanted: bool | None) -> Grid:
     """Some formats begin with the number of rows, or of rows and columns."""
     first, last = ([cell for cell in grid.cells.row(at) if cell] for at in (0, -1))
     height = str(len(grid.rows) - 1)
-    shapes = [height], [height, str(len(last))], [height, str(len(last) - 1)]
-    if first not in shapes or len(grid.rows) < 4:
+    widths = [], [str(len(last))], [str(len(last) - 1)]  # names are not counted
+    if not any(sorted(first) == sorted([height, *width]) for width in widths) or len(grid.rows) < 4:
         return grid
     if len(first) < len(last):
         note_titles(grid, 1)
@@ -167,7 +195,8 @@ def _refuse_column_numbers(grid: Grid) -> None:
     """Printed tables often number their columns in a row below the header."""
     cells = grid.cells[:_SAMPLE_ROWS, :SAMPLE_COLUMNS]
     places = [c for c, cell in enumerate(cells.row(0)) if cell]
-    counts = [cells[0, c].strip("()") for c in places] == [str(i + 1) for i in range(len(places))]
+    top = [cells[0, c].strip("()") for c in places]
+    counts = any(top == [str(first + i) for i in range(len(top))] for first in (0, 1))
     if counts and len(places) > 1 and cells.height > 2:
         below = cells.to_series(places[0]).drop_nulls().to_list()[1:]
         if not any(map(is_amount, below)) or below[:3] == ["1", "2", "3"]:

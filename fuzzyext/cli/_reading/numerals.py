@@ -65,7 +65,11 @@ def decimal_mark(columns: list[list[str]]) -> str:
             marks = [mark for mark, pattern in _NUMBER.items() if pattern.fullmatch(cell)]
             if len(marks) == 1:
                 votes[marks[0]] += 1
-            elif marks and not (doubtful or any(votes.values())) and _may_part_thousands(cell, column):
+            elif (
+                marks
+                and not (doubtful or any(votes.values()))
+                and _may_part_thousands(cell, column)
+            ):
                 doubtful = cell
     if doubtful and not any(votes.values()):
         mark = "comma" if "," in doubtful else "point"

@@ -16,7 +16,10 @@ from fuzzyext.cli._reading.keys import is_id
 from fuzzyext.cli._reading.roles import Roles, chosen
 from fuzzyext.cli._reading.table import Kind, Table
 
-_LEAST_NUMBERED = 5  # fewer rows of small whole numbers look like pairs by chance
+_LEAST_NUMBERED = 4  # fewer rows of small whole numbers look like pairs by chance
+# The share of the objects that stand in both columns. Words seldom do so by chance.
+_LEAST_SHARED, _LEAST_SHARED_WORDS = 1 / 3, 1 / 10
+_END_HEADERS = {("from", "to"), ("source", "target")}
 _DISTANCE_HEADER = re.compile(r"(?i)dist|dissim|length|cost|^km$|^d$")
 _SIMILARITY_HEADER = re.compile(
     r"(?i)simil|^sim$|corr|affinity|tanimoto|identity|score|weight|count"
@@ -36,28 +39,31 @@ def _candidates(columns: list[Column], options: Namespace) -> list[Column]:
     return found
 
 
+def _may_number_pairs(a: Floats, b: Floats, value: Column) -> bool:
+    """Points on a lattice have two whole coordinates too, but they vary where those are equal."""
+    to_itself = value.cells.filter(a == b)
+    if len(a) < _LEAST_NUMBERED or len(np.union1d(a, b)) > len(a) + 1 or to_itself.n_unique() > 1:
+        return False
+    one_way = ((a < b).all() or (a > b).all()) and len(np.unique(a)) < len(a)
+    return bool(one_way) or len(to_itself) > 2 or value.whole_numbers is None
+
+
 def _look_like_pairs(columns: list[Column]) -> bool:
-    """Whether the first two columns draw on one set of names, and no pair comes twice."""
+    """Whether the first two columns draw on one set of names, and few pairs come twice."""
     if len(columns) < 3 or not columns[2].is_numeric:
         return False
     first, second, value = columns[:3]
-    a, b = first.cells, second.cells
+    if (first.header.lower(), second.header.lower()) in _END_HEADERS:
+        return True
     if not (first.is_text and second.is_text):
-        whole = first.whole_numbers is not None and second.whole_numbers is not None
-        if not whole or len(columns) > 3 or len(a) < _LEAST_NUMBERED:
+        a, b = first.whole_numbers, second.whole_numbers
+        if len(columns) > 3 or a is None or b is None or not _may_number_pairs(a, b, value):
             return False
-        a, b = a.cast(pl.Float64), b.cast(pl.Float64)
-        to_itself = value.cells.filter(a == b)
-        one_way = (a < b).all() or (a > b).all()
-        # Points on a lattice also have two whole coordinates, but they vary along the diagonal.
-        if to_itself.n_unique() > 1 or not (
-            one_way or len(to_itself) > 2 or value.whole_numbers is None
-        ):
-            return False
-    objects = pl.concat([a, b]).n_unique()
-    shared = a.n_unique() + b.n_unique() - objects
-    linked = shared > 0 if first.is_text else 3 * shared >= objects and objects <= len(a) + 1
-    return linked and 10 * pl.DataFrame({"a": a, "b": b}).n_unique() > 9 * len(a)
+    ends = pl.DataFrame({"a": first.names(), "b": second.names()})
+    objects = pl.concat(ends.get_columns()).n_unique()
+    shared = (sum(end.n_unique() for end in ends) - objects) / objects
+    least = _LEAST_SHARED_WORDS if first.is_text and not first.is_distinct else _LEAST_SHARED
+    return shared >= least and ends.n_unique() > 0.8 * ends.height
 
 
 def holds_pairs(columns: list[Column], options: Namespace) -> bool:
