@@ -1,6 +1,6 @@
 """Clustering by fuzzy equivalence: from rows, from distances, or from a ready relation."""
 
-from typing import Any, get_args
+from typing import Any, cast, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -8,27 +8,32 @@ from numpy.typing import ArrayLike, NDArray
 from fuzzyext import _backend
 from fuzzyext._input import matrices
 from fuzzyext._input.arrays import is_sparse
-from fuzzyext._input.metrics import is_precomputed, measurer, named_metric, prepare, refuse_power
+from fuzzyext._input.errors import Argument, InputError
+from fuzzyext._input.objects import read_objects
 from fuzzyext._input.options import choice
-from fuzzyext._input.scaling import scaled
+from fuzzyext._model.dendrogram import Tree
 from fuzzyext._model.merges import Merges, Separations
 from fuzzyext._model.types import Floats, Indices, Method, MetricFunction, Scale
 from fuzzyext._runtime.call import Call, Progress
 from fuzzyext.hierarchy import Hierarchy
 from fuzzyext.hierarchy._distances import read_distances
 from fuzzyext.hierarchy._levels import check_decimals, read_levels
+from fuzzyext.hierarchy._steps import steps_of
+from fuzzyext.trees.building import RULES, LinkageMethod, tree_of
 
 METHODS: tuple[Method, ...] = get_args(Method)
+_ALL_METHODS = dict.fromkeys([*METHODS, *RULES])
 
 
 def cluster(
     X: ArrayLike,
     *,
     metric: str | MetricFunction | None = None,
-    method: Method = "mutual",
+    method: Method | LinkageMethod = "mutual",
     scale: Scale | None = None,
     decimals: int | None = 12,
     p: float | None = None,
+    sample_weight: ArrayLike | None = None,
     n_jobs: int | None = None,
     progress: Progress = None,
 ) -> Hierarchy:
@@ -40,33 +45,27 @@ def cluster(
             that is plainly a distance or similarity matrix.
         method: "mutual" is the paper's; "reciprocal" and "unilateral" make its relation symmetric
             by the minimum and the maximum; "global" divides every distance by the largest.
+            A method of `linkage`, such as "ward", gives that tree instead, in that call's memory.
         scale: Scales each column first: "zscore", "minmax", "range" or "max".
         decimals: Similarities are rounded to this many places; None keeps them raw.
         p: The power of metric="minkowski".
+        sample_weight: As in `linkage`, for its methods only.
         n_jobs: The number of threads; by default, the cores that the process may use.
         progress: True for a bar on standard error, or a function given the share that is done.
     """
-    method, decimals = choice("method", method, METHODS), check_decimals(decimals)
-    build = _backend.active.hierarchy
-    exponent = 0
+    name, decimals = choice("method", method, _ALL_METHODS), check_decimals(decimals)
+    rule = RULES.get(name)
+    if rule is None and sample_weight is not None:
+        cause = f" applies to the linkages: copies of a row change no level of {name!r}"
+        raise InputError(Argument("sample_weight"), cause)
     with Call(n_jobs, progress) as call:
-        if is_precomputed(metric):
-            if scale is not None or p is not None:
-                raise ValueError("scale and p apply to observations, not to metric='precomputed'")
-            table = matrices.distances(X, "X", call)
-            merges = build.of_distances(table.values, method, call)
-        else:
-            table = matrices.observations(X)
-            if metric is None:
-                matrices.refuse_square_look_alike(table, call, "cluster(D, metric='precomputed')")
-            table = scaled(table, scale)
-            if callable(metric):
-                refuse_power(p, metric)
-                merges = build.of_function(measurer(metric, table), len(table.values), method, call)
-            else:
-                (points,) = prepare(named_metric(metric, p), call, table)
-                merges, exponent = build.of_points(points, method, call), points.exponent
-        return hierarchy_of(merges, decimals, table.row_names, exponent)
+        objects = read_objects(X, metric, scale, p, call, symmetric=rule is not None)
+        if rule is None:
+            found = objects.given_to(_backend.active.hierarchy, cast("Method", name), call)
+            return hierarchy_of(found, decimals, objects.names, objects.exponent)
+        steps = steps_of(Tree.of(tree_of(objects, rule, sample_weight, call)[0]))
+        merges, exact = read_distances(steps, decimals, stepwise=True)
+        return Hierarchy(merges, objects.names, exact)
 
 
 def hierarchy_of(

@@ -1,6 +1,7 @@
 """One model for every tree: linkages as hierarchies, and cuts in the user's units."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from entry_points import LINKAGES
 from numpy.testing import assert_allclose, assert_array_equal
@@ -61,6 +62,18 @@ def test_any_linkage_matrix_is_cut_as_scipy_cuts_it(backend, rng, method):
         assert h.cut(n_clusters=count).max() + 1 == count
 
 
+@pytest.mark.parametrize("method", LINKAGES)
+def test_cluster_takes_the_linkages(backend, rng, method):
+    frame = pd.DataFrame(rng.random((12, 2)) * [1, 90], index=list("abcdefghijkl"))
+    weights = rng.integers(1, 4, 12)
+    h = fx.cluster(frame, method=method, scale="max", sample_weight=weights)
+    Z = fx.linkage(frame / frame.max(), method, sample_weight=weights)
+    expected = fx.Hierarchy.from_linkage(Z, frame.index)
+    assert_allclose(h.distances, expected.distances)
+    assert h.classes(n_clusters=4) == expected.classes(n_clusters=4)
+    assert fx.cluster([[1]], method=method).levels.tolist() == [1]
+
+
 def test_rows_out_of_order_are_taken_by_height(backend):
     x = np.array([[0], [3], [20], [21], [23.2]])
     Z = fx.fit_levels(fx.linkage(x, "complete"), pdist(x))
@@ -96,6 +109,10 @@ def test_refusals():
             h.cut(distance=distance)
     with pytest.raises(ValueError, match="only one of"):
         h.classes(0.5, distance=1)
+    with pytest.raises(ValueError, match="applies to the linkages"):
+        fx.cluster(X, sample_weight=[1, 2, 3])
+    with pytest.raises(ValueError, match="symmetric"):
+        fx.cluster([[0, 1], [2, 0]], metric="precomputed", method="average")
     with pytest.raises(TypeError, match="from_linkage"):
         fx.Hierarchy(fx.linkage(X))
     with pytest.raises(ValueError, match="3 objects, but 2 names"):

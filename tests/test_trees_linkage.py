@@ -229,15 +229,77 @@ def test_scipys_forms_of_input(backend, rng):
     assert_same_tree(fx.linkage(X), hierarchy.linkage(X))
 
 
-def test_optimal_ordering(backend, rng):
-    X = rng.normal(size=(25, 3))
-    expected = hierarchy.linkage(X, "centroid", optimal_ordering=True)
-    assert_same_tree(fx.linkage(X, "centroid", "euclidean", True), expected)
-    assert_same_tree(fx.linkage(cdist(X, X), "centroid", "precomputed", True), expected)
-    assert_same_tree(fx.linkage(X, between_means, optimal_ordering=True), expected)
-    assert_same_tree(
-        fx.linkage(pdist(X) * 1e200, "centroid", None, True), expected * [1, 1, 1e200, 1]
-    )
+def leaf_orders(Z, node):
+    if node <= len(Z):
+        return [[node]]
+    left, right = (leaf_orders(Z, int(child)) for child in Z[node - len(Z) - 1, :2])
+    return [order for a in left for b in right for order in (a + b, b + a)]
+
+
+def path_length(D, order):
+    return D[order[:-1], order[1:]].sum()
+
+
+@pytest.mark.parametrize("n", [1, 2, 3, 6, 10])
+@pytest.mark.parametrize("method", ["single", "centroid", "ward", between_means])
+def test_optimal_ordering_is_the_best_of_all_flips(backend, rng, n, method):
+    X = rng.integers(6, size=(n, 2))
+    D, plain = cdist(X, X), fx.linkage(X, method)
+    Z = fx.linkage(X, method, "euclidean", True)
+    assert_array_equal(np.c_[np.sort(Z[:, :2]), Z[:, 2:]], plain)
+    least = min(path_length(D, order) for order in leaf_orders(plain, 2 * n - 2))
+    assert path_length(D, leaf_orders(Z, 2 * n - 2)[0]) == pytest.approx(least)
+
+
+def test_optimal_ordering_of_a_larger_tree(using, rng):
+    X = rng.normal(size=(400, 3))
+    D, Z = cdist(X, X), fx.linkage(X, "ward", optimal_ordering=True, n_jobs=3)
+    by_scipy = hierarchy.leaves_list(hierarchy.linkage(X, "ward", optimal_ordering=True))
+    assert path_length(D, hierarchy.leaves_list(Z)) <= path_length(D, by_scipy)
+    assert_array_equal(fx.linkage(pdist(X) * 2.0**1010, "ward", None, True)[:, :2], Z[:, :2])
+    with using("python"):
+        assert_array_equal(fx.linkage(D, "ward", "precomputed", True)[:, :2], Z[:, :2])
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_a_whole_weight_is_that_many_copies(route, rng, method):
+    X, weights = rng.normal(size=(30, 3)), rng.integers(0, 5, 30)
+    kept = np.flatnonzero(weights)
+    # The first copy of each row; for a row that has none, that of the nearest.
+    copy = (weights.cumsum() - weights)[kept[cdist(X, X[kept]).argmin(axis=1)]]
+    of_copies = squareform(hierarchy.cophenet(hierarchy.linkage(X.repeat(weights, 0), method)))
+    for y, metric in (X, None), (pdist(X), None), (cdist(X, X), "precomputed"):
+        Z = fx.linkage(y, method, metric, sample_weight=weights)
+        assert_allclose(squareform(fx.cophenet(Z)), of_copies[np.ix_(copy, copy)], rtol=1e-12)
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_only_ward_depends_on_the_unit_of_weights(route, rng, method):
+    X, weights = rng.normal(size=(20, 3)), rng.random(20)
+    assert_same_tree(fx.linkage(X, method, sample_weight=np.ones(20)), fx.linkage(X, method))
+    Z = fx.linkage(X, method, sample_weight=weights)
+    for unit in 1e-300, 1e300:
+        expected = Z * [1, 1, unit**0.5 if method == "ward" else 1, 1]
+        assert_same_tree(fx.linkage(X, method, sample_weight=weights * unit), expected)
+    assert not fx.linkage(X, method, sample_weight=np.arange(20) == 3)[:, 2].any()
+    assert fx.cophenet(fx.linkage(X, method, sample_weight=10.0 ** -(np.arange(20) * 17))).all()
+
+
+@pytest.mark.parametrize(
+    ("y", "options", "cause"),
+    [
+        ([1, 2, 3], {"metric": "nonsense"}, "applies to observations"),
+        ([1, 2, 3], {"metric": "cosine"}, "applies to observations"),
+        ([1, 2, 3], {"p": 3}, "apply to observations"),
+        (1 - np.eye(3), {"metric": "precomputed", "p": 3}, "apply to observations"),
+        ([[0], [1]], {"metric": between_means, "p": 3}, "minkowski"),
+        ([[0], [1]], {"method": between_means, "sample_weight": [1, 1]}, "named method"),
+        ([[0], [1]], {"sample_weight": [1, -1]}, "not negative"),
+    ],
+)
+def test_no_option_is_ignored(y, options, cause):
+    with pytest.raises(ValueError, match=cause):
+        fx.linkage(y, **options)
 
 
 def test_scipy_and_seaborn_accept_the_result(rng):
@@ -310,3 +372,12 @@ def test_a_long_call_can_be_interrupted(rng, shape):
 
     with pytest.raises(KeyboardInterrupt):
         fx.linkage(rng.normal(size=shape), "ward", n_jobs=2, progress=interrupt)
+
+
+def test_optimal_ordering_can_be_interrupted(rng):
+    def interrupt(done):
+        if 0.1 < done < 1:  # the tree is built by then
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        fx.linkage(rng.normal(size=(3000, 2)), "ward", optimal_ordering=True, progress=interrupt)

@@ -5,6 +5,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.cluster import hierarchy
 from scipy.spatial.distance import pdist, squareform
+from threadpoolctl import threadpool_limits
 
 import fuzzyext as fx
 
@@ -188,3 +189,13 @@ def test_damaged_trees_are_refused_or_read_rightly(rng):
             with pytest.raises(ValueError, match=r"Z has .* at row \d, column \d"):
                 fx.cophenet(Z)
     assert 100 < accepted < 1000
+
+
+def test_the_correlation_has_the_same_bits_on_any_blas_threads(rng):
+    X = rng.normal(size=(500, 3))
+    Z, d, found = fx.linkage(X, "average"), pdist(X), set()
+    for threads in 1, 2, 3:
+        with threadpool_limits(threads):
+            found.add(fx.cophenet(Z, d)[0])
+    assert len(found) == 1
+    assert found.pop() == pytest.approx(hierarchy.cophenet(Z, d)[0], rel=1e-12)

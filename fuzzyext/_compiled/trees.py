@@ -6,12 +6,13 @@ from _fuzzyext.linkage import lance_williams
 from _fuzzyext.linkage.centre_index import by_index
 from _fuzzyext.linkage.centres import by_scan
 from _fuzzyext.linkage.cophenetic import cophenet, loss, node_sums
-from _fuzzyext.linkage.dendrogram import join_edges
-from _fuzzyext.linkage.isotonic import isotonic_levels
+from _fuzzyext.linkage.isotonic import isotonic_heights
 from _fuzzyext.linkage.mutual_pairs import merge_mutual_pairs
+from _fuzzyext.linkage.paths import shortest_paths
 from _fuzzyext.linkage.regraft import descend
 from _fuzzyext.pairs.extremes import extremes
 from _fuzzyext.pairs.pairwise import condensed
+from _fuzzyext.views.cuts import linkage_rows
 from fuzzyext._compiled import spanning
 from fuzzyext._model.dendrogram import (
     Join,
@@ -19,6 +20,7 @@ from fuzzyext._model.dendrogram import (
     ascending,
     class_matrix,
     squaring_unit,
+    ward_distances,
     with_distances,
 )
 from fuzzyext._model.points import Points
@@ -30,12 +32,13 @@ __all__ = [
     "SEARCH_EFFORT",
     "cophenet",
     "descend",
-    "isotonic_levels",
+    "isotonic_heights",
     "loss",
     "node_sums",
     "of_distances",
     "of_function",
     "of_points",
+    "shortest_paths",
 ]
 
 SEARCH_EFFORT = 4_000_000
@@ -45,22 +48,22 @@ _ROWS_PER_ORTHANT = 512  # from here a kd-tree beats a scan
 _FEWEST_FOR_ROUNDS = 400  # with fewer classes the columns are in cache anyway
 
 
-def of_points(points: Points, rule: Rule, call: Call) -> Floats:
+def of_points(points: Points, rule: Rule, weights: Floats | None, call: Call) -> Floats:
     n, features = points.rows.shape
     if rule == Rule.SINGLE:
-        return join_edges(*spanning.tree_of_points(points, call))
+        return linkage_rows(*spanning.tree_of_points(points, call))
     if rule.uses_centres and (features <= _NARROW or n > _WIDE * features):
         search = by_index if n >> features >= _ROWS_PER_ORTHANT else by_scan
-        return search(points.rows, rule, call)
+        return search(points.dense(), rule, weights, call)
     distances = class_matrix(n * (n - 1) // 2)
     condensed(points, distances, call.stage(0.3))
-    return _by_rule(distances, rule, call, scratch=distances)
+    return _by_rule(distances, rule, weights, call, scratch=distances)
 
 
-def of_distances(distances: Floats, rule: Rule, call: Call) -> Floats:
+def of_distances(distances: Floats, rule: Rule, weights: Floats | None, call: Call) -> Floats:
     if rule == Rule.SINGLE:
-        return join_edges(*spanning.tree_of_distances(distances, call))
-    return _by_rule(distances, rule, call)
+        return linkage_rows(*spanning.tree_of_distances(distances, call))
+    return _by_rule(distances, rule, weights, call)
 
 
 def of_function(distances: Floats, join: Join, call: Call) -> Floats:
@@ -71,15 +74,28 @@ def _spare_rows(n: int) -> Floats:
     return class_matrix(n // 2, n)
 
 
-def _by_rule(distances: Floats, rule: Rule, call: Call, scratch: Floats | None = None) -> Floats:
+def _by_rule(
+    distances: Floats, rule: Rule, weights: Floats | None, call: Call, scratch: Floats | None = None
+) -> Floats:
     n = objects_in(distances)
+    if weights is not None and rule == Rule.WARD:
+        scratch = class_matrix(n * (n - 1) // 2) if scratch is None else scratch
+        distances = ward_distances(distances, weights, scratch, call.stage(0.4))
     unit = squaring_unit(extremes(distances.reshape(1, -1), call)[1]) if rule.uses_centres else 0
     if n <= _FEWEST_FOR_ROUNDS or rule in (Rule.CENTROID, Rule.MEDIAN):
-        matrix = lance_williams.by_rule(distances, rule, unit, _spare_rows(n), call.stage(1))
+        matrix = lance_williams.by_rule(
+            distances, weights, rule, unit, _spare_rows(n), call.stage(1)
+        )
         return with_distances(matrix, unit)
     costs = class_matrix(n * (n - 1) // 2) if scratch is None else scratch
     early, nodes, sizes = merge_mutual_pairs(
-        distances, n, rule, unit, costs, _FEWEST_FOR_ROUNDS, call.stage(0.9)
+        distances,
+        np.ones(n) if weights is None else weights.copy(),
+        rule,
+        unit,
+        costs,
+        _FEWEST_FOR_ROUNDS,
+        call.stage(0.9),
     )
     left = len(nodes)
     costs = costs[: left * (left - 1) // 2]

@@ -47,16 +47,22 @@ def places(parent: Indices, order: Indices, host_sizes: Indices) -> Indices:
     return place
 
 
-def linkage_rows(parent: Indices, order: Indices) -> Floats:
-    """SciPy's linkage matrix, without heights, when objects join their parents in this order."""
-    n = len(parent)
-    node, size = list(range(n)), [1] * n
-    rows = np.zeros((n - 1, 4))
-    for step, child in enumerate(order):
-        host = parent[child]
-        size[host] += size[child]
-        rows[step] = *sorted((node[child], node[host])), 0, size[host]
-        node[host] = n + step
+def linkage_rows(tails: Indices, heads: Indices, heights: Floats) -> Floats:
+    """SciPy's linkage matrix, when the edges of a spanning tree join classes in this order."""
+    n = len(tails) + 1
+    top, size = list(range(2 * n - 1)), [1] * n
+
+    def root(node: int) -> int:
+        while top[node] != node:
+            top[node] = node = top[top[node]]
+        return node
+
+    rows = np.empty((n - 1, 4))
+    for step, ends in enumerate(zip(tails.tolist(), heads.tolist(), strict=True)):
+        a, b = sorted(map(root, ends))
+        top[a] = top[b] = n + step
+        size.append(size[a] + size[b])
+        rows[step] = a, b, heights[step], size[-1]
     return rows
 
 

@@ -64,13 +64,13 @@ def is_flat(data: Any) -> bool:
     return isinstance(data, Sequence) and len(data) > 0 and np.ndim(data[0]) == 0
 
 
-def _unlabelled(data: Any) -> Any:
+def unlabelled(data: Any) -> Any:
     """Here a Series is a condensed matrix, not a table of one column."""
     return data.to_numpy() if frames.is_series(data) else data
 
 
 def symmetric_distances(data: Any, name: str, call: Call) -> Floats:
-    return matrices.distances(_unlabelled(data), name, call, symmetric=True).values
+    return matrices.distances(unlabelled(data), name, call, symmetric=True).values
 
 
 def _condensed(values: Floats) -> Floats:
@@ -120,8 +120,8 @@ def _without_missing(data: Any, weights: Numbers) -> Any:
 def targets(d: Any, weights: Any, call: Call, tree: Tree | None = None, name: str = "d") -> Targets:
     """Square or condensed distances and weights, for the leaves of `tree` if there is one."""
     if weights is not None:
-        matrix = _weights(_unlabelled(weights), call)
-        d, weights = _without_missing(_unlabelled(d), matrix), matrix.values
+        matrix = _weights(unlabelled(weights), call)
+        d, weights = _without_missing(unlabelled(d), matrix), matrix.values
     distances = symmetric_distances(d, name, call)
     if tree is not None and tree.n_leaves != objects_in(distances):
         raise ValueError(

@@ -7,7 +7,9 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from fuzzyext._model.shapes import entries, fill_condensed
 from fuzzyext._model.types import Floats, Indices, Integers
+from fuzzyext._runtime.call import Call
 from fuzzyext._runtime.machine import allocate
 
 LARGEST_EXPONENT = 470  # of a number whose square stays finite when summed over all the data
@@ -29,7 +31,15 @@ class Rule(IntEnum):
 
     @property
     def uses_centres(self) -> bool:
-        return self >= Rule.CENTROID
+        return self >= _FIRST_CENTRED
+
+    @property
+    def counts_copies(self) -> bool:
+        """Whether a class of equal objects differs from one of them."""
+        return self in (Rule.AVERAGE, Rule.CENTROID, Rule.WARD)
+
+
+_FIRST_CENTRED = Rule.CENTROID  # looked up once, since that is slow beside a small call
 
 
 class Tree(NamedTuple):
@@ -47,19 +57,24 @@ class Tree(NamedTuple):
     def n_leaves(self) -> int:
         return len(self.children) + 1
 
-    def sizes(self) -> list[int]:
-        """The number of leaves under each node."""
-        sizes = [1] * self.n_leaves
-        for left, right in self.children.tolist():
-            sizes.append(sizes[left] + sizes[right])
-        return sizes
-
     def parent_rows(self) -> Integers:
         """The row of each row's parent. The last row has none."""
         n = self.n_leaves
         rows = np.empty(2 * n - 2, np.int64)
         rows[self.children] = np.arange(n - 1)[:, None]
         return rows[n:]
+
+
+class Drawing(NamedTuple):
+    """A tree's leaves from left to right, so that each node is a span of places."""
+
+    places: Indices  # of each leaf
+    line: Indices  # the leaf at each place
+    spans: Indices  # for each row: its first place, that of its right child, and one past its last
+
+    def sizes(self) -> Indices:
+        """The number of leaves under each row."""
+        return self.spans[:, 2] - self.spans[:, 0]
 
 
 class Targets(NamedTuple):
@@ -84,6 +99,16 @@ def ascending(matrix: Floats) -> Floats:
     matrix = matrix[order]
     matrix[:, :2] = np.sort(number[matrix[:, :2].astype(np.intp)], axis=1)
     return matrix
+
+
+def ward_distances(distances: Floats, weights: Floats, out: Floats, call: Call) -> Floats:
+    """Ward's distances between single objects with weights, condensed. `out` may be the input."""
+
+    def measure(i: int, later: Indices) -> Floats:
+        a, b = weights[i], weights[later]
+        return entries(distances, i, later) * np.sqrt(2 * a * b / (a + b))
+
+    return fill_condensed(measure, len(weights), out, call)
 
 
 def squaring_unit(largest: float) -> float:

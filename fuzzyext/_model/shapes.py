@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from fuzzyext._model.types import Floats, Indices
+from fuzzyext._model.types import Floats, Indices, Integers
 from fuzzyext._runtime.call import Call
 
 
@@ -19,6 +19,14 @@ def pair_at(index: int, n: int) -> tuple[int, int]:
     from_end = n * (n - 1) // 2 - 1 - index
     row = n - 2 - (math.isqrt(1 + 8 * from_end) - 1) // 2
     return row, index - row * (2 * n - row - 1) // 2 + row + 1
+
+
+def entries(matrix: Floats, i: int, others: Indices | Integers) -> Floats:
+    """The entries between one object and some others, read above the diagonal."""
+    low, high = np.minimum(others, i, dtype=np.int64), np.maximum(others, i)
+    if matrix.ndim == 2:
+        return matrix[low, high]
+    return matrix[low * (2 * objects_in(matrix) - low - 3) // 2 + high - 1]
 
 
 def square_form(condensed: Floats, out: Floats) -> Floats:

@@ -197,9 +197,8 @@ class Hierarchy:
     def to_linkage(self, *, distances: bool = False) -> Floats:
         """A SciPy linkage matrix with heights 1 - α, or with the distances of the merges."""
         joins = require_distances(self._exact) if distances else self._joins
-        rows = _backend.active.cuts.linkage_rows(joins.parent, joins.order)
-        rows[:, 2] = joins.heights()
-        return rows
+        hosts = joins.parent[joins.order]
+        return _backend.active.cuts.linkage_rows(hosts, joins.order, joins.heights())
 
     def plot(
         self,

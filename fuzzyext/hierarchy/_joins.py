@@ -9,6 +9,12 @@ from fuzzyext._model.merges import Merges
 from fuzzyext._model.types import Floats, Indices, Integers
 
 
+def inverse(permutation: Indices) -> Indices:
+    result = np.empty_like(permutation)
+    result[permutation] = np.arange(len(permutation))
+    return result
+
+
 class Joins:
     """At each step, the class that begins with object order[step] joins its parent's, the host.
 
@@ -41,9 +47,7 @@ class Joins:
     @cached_property
     def line(self) -> Indices:
         """The object at each place."""
-        line = np.empty(self.n, np.int32)
-        line[self.places] = np.arange(self.n)
-        return line
+        return inverse(self.places)
 
     def heights(self) -> Floats:
         """How far below the last level each step is made."""

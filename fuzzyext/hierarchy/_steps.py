@@ -3,8 +3,10 @@
 import numpy as np
 
 from fuzzyext import _backend
-from fuzzyext._model.dendrogram import Tree
+from fuzzyext._model.dendrogram import Drawing, Tree
 from fuzzyext._model.merges import Merges, Separations
+from fuzzyext._model.types import Indices
+from fuzzyext.hierarchy._joins import inverse
 
 
 def steps_of(tree: Tree) -> Separations:
@@ -19,3 +21,15 @@ def steps_of(tree: Tree) -> Separations:
     rank = np.full(n, -1, np.int32)
     rank[joiners[from_root]] = np.arange(n - 1)
     return Separations(Merges(parent, rank, -heights[from_root]), heights.max(initial=0))
+
+
+def drawing_of(children: Indices) -> Drawing:
+    """The leaves from left to right. It is the line of `Joins`, with each left child the host."""
+    kernels = _backend.active.cuts
+    parent, order = kernels.joins_of(children, False)
+    left, right = kernels.joining_sizes(parent, order)
+    places = kernels.places(parent, order, left)
+    borders = places[order]
+    return Drawing(
+        places, inverse(places), np.column_stack([borders - left, borders, borders + right])
+    )

@@ -1,30 +1,31 @@
 """Johnson's procedure, with SciPy's interface."""
 
 import math
-from collections.abc import Callable
-from importlib import import_module
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from fuzzyext import _backend
-from fuzzyext._input import matrices
-from fuzzyext._input.arrays import Numbers
-from fuzzyext._input.metrics import is_precomputed, measurer, named_metric, prepare, restore_units
+from fuzzyext._input.errors import Argument, InputError
+from fuzzyext._input.metrics import Metric, is_precomputed
+from fuzzyext._input.objects import Objects, read_objects, read_rows
 from fuzzyext._input.options import choice
-from fuzzyext._input.trees import is_flat, symmetric_distances
+from fuzzyext._input.trees import is_flat, unlabelled
 from fuzzyext._model.dendrogram import LARGEST_EXPONENT, Rule, class_matrix
 from fuzzyext._model.points import Finish, Points
-from fuzzyext._model.shapes import condensed_form, fill_condensed, objects_in
-from fuzzyext._model.types import Floats, Indices, MetricFunction
+from fuzzyext._model.shapes import fill_condensed, objects_in
+from fuzzyext._model.types import Floats, Measure, MetricFunction
 from fuzzyext._runtime.call import Call, Progress
 from fuzzyext.trees.measured import ClassDistance, MeasuredClasses
+from fuzzyext.trees.ordering import optimally_ordered
+from fuzzyext.trees.weighted import weighted_tree
 
 LinkageMethod = Literal["single", "complete", "average", "weighted", "centroid", "median", "ward"]
 
-_RULES = {rule.name.lower(): rule for rule in Rule}
+RULES = {rule.name.lower(): rule for rule in Rule}
 _TINY_EXPONENT = -400  # the differences of larger numbers have squares that are still normal
+_BEFORE_ORDERING = 0.1  # of the progress: the tree takes n² steps, and its ordering n³
 
 
 def linkage(
@@ -34,6 +35,7 @@ def linkage(
     optimal_ordering: bool = False,
     *,
     p: float | None = None,
+    sample_weight: ArrayLike | None = None,
     n_jobs: int | None = None,
     progress: Progress = None,
 ) -> Floats:
@@ -45,96 +47,130 @@ def linkage(
         method: "single", "complete", "average", "weighted", "centroid", "median" or "ward"; or a
             function of two classes, each an array of rows, that gives their distance.
         metric: As in `cluster`. Centroid, median and ward need Euclidean distances.
-        optimal_ordering: Has SciPy flip the branches so that neighbouring leaves are close.
+        optimal_ordering: Flips the branches so that neighbouring leaves are as close as can be.
         p: The power of metric="minkowski".
+        sample_weight: For each object, the number of copies that it stands for, whole or not. An
+            object of weight 0 joins the nearest one that has a weight, at height 0.
         n_jobs: The number of threads; by default, the cores that the process may use.
         progress: True for a bar on standard error, or a function given the share that is done.
 
     Returns:
-        One row for each merge: its two nodes, its height and its size. Row r makes node n + r.
+        One row for each merge: its two nodes, its height and its number of leaves. Row r makes
+        node n + r.
     """
-    rule = method if callable(method) else _RULES[choice("method", method, _RULES)]
     with Call(n_jobs, progress) as call:
-        if is_precomputed(metric) or is_flat(y):
-            if not isinstance(rule, Rule):
-                raise ValueError("a function as method is given rows, so y must be observations")
-            distances = symmetric_distances(y, "y", call)
-            return _of_distances(distances, rule, optimal_ordering, call)
-        table = matrices.observations(y, "y")
-        if metric is None:
-            matrices.refuse_square_look_alike(table, call, "linkage(D, metric='precomputed')")
-        if not isinstance(rule, Rule):
-            if p is not None or metric not in (None, "euclidean"):
-                raise ValueError("a function as method measures the rows itself, without a metric")
-            return _by_function(table, rule, optimal_ordering, call)
-        named = None if callable(metric) else named_metric(metric, p)
-        if rule.uses_centres and (named is None or named.name != "euclidean"):
-            raise ValueError(f"method={method!r} needs the Euclidean metric; got {metric!r}")
-        if named is None:
-            assert callable(metric)
-            distances = _measured(measurer(metric, table), len(table.values), call.stage(0.9))
-            return _of_distances(distances, rule, optimal_ordering, call.stage(1))
-        return _of_points(prepare(named, call, table)[0], rule, optimal_ordering, call)
+        first = (
+            Call(call.threads, call.stage(_BEFORE_ORDERING).report) if optimal_ordering else call
+        )
+        source: Points | Floats
+        if callable(method):
+            if sample_weight is not None:
+                raise ValueError("sample_weight needs a named method: a function is given rows")
+            tree, source = _by_function(y, method, metric, p, first)
+        else:
+            rule = RULES[choice("method", method, RULES)]
+            if is_flat(y):
+                y, metric = unlabelled(y), _of_condensed(metric)
+            objects = read_objects(
+                y, metric, None, p, first, name="y", caller="linkage", symmetric=True
+            )
+            tree, source = tree_of(objects, rule, sample_weight, first)
+        if optimal_ordering and len(tree):
+            return optimally_ordered(tree, _stored(source, call), call.stage(1))
+        return tree
 
 
-def _may_have_underflowed(matrix: Floats, points: Points) -> bool:
-    """Whether some rows are so close, beside the rest, that their squared distance is lost."""
-    if points.finish != Finish.ROOT or matrix[0, 2] > 2.0**_TINY_EXPONENT:
-        return False
-    return bool(np.frexp(points.rows)[1].min() < _TINY_EXPONENT)
+def _is_default(metric: object) -> bool:
+    """SciPy's default is spelled out by programs that only pass it on."""
+    return metric is None or (isinstance(metric, str) and metric.lower() == "euclidean")
 
 
-def _magnified(points: Points) -> Points:
-    shift = LARGEST_EXPONENT - math.frexp(np.abs(points.rows).max())[1]
-    return points._replace(rows=np.ldexp(points.rows, shift), exponent=points.exponent - shift)
+def _of_condensed(metric: object) -> str:
+    if not (_is_default(metric) or is_precomputed(metric)):
+        fault = " applies to observations, but y is flat, so it holds condensed distances"
+        raise InputError(Argument("metric", metric), fault)
+    return "precomputed"
 
 
-def _measured(measure: Callable[[int, Indices], Floats], n: int, call: Call) -> Floats:
-    return fill_condensed(measure, n, class_matrix(n * (n - 1) // 2), call)
+def tree_of(
+    objects: Objects, rule: Rule, sample_weight: Any, call: Call
+) -> tuple[Floats, Points | Floats]:
+    """The linkage matrix in the user's units, and the points or distances that it was made from."""
+    metric, source = objects.recipe.metric, objects.source
+    if rule.uses_centres and metric is not None:
+        name = metric.name if isinstance(metric, Metric) else metric
+        if name != "euclidean":
+            fault = f" needs the Euclidean metric; got {name!r}"
+            raise InputError(Argument("method", rule.name.lower()), fault)
+    weights = objects.weights(sample_weight)
+    if callable(source):
+        source = _measured(source, objects.size, call.stage(0.9))
+        call.stage(1)
+    if weights is None:
+        tree = _tree(source, rule, None, call)
+    else:
+        tree = weighted_tree(source, rule, weights, _tree, call)
+    objects.in_user_units(tree[:, 2])
+    if len(tree) and tree.item(-1, 2) == math.inf:
+        raise ValueError("some heights overflow float64: rescale the distances")
+    return tree, source
 
 
-def _of_points(points: Points, rule: Rule, ordered: bool, call: Call) -> Floats:
-    n = len(points.rows)
-    if n == 1:
+def _tree(source: Points | Floats, rule: Rule, weights: Floats | None, call: Call) -> Floats:
+    """In the units of the source."""
+    build = _backend.active.trees
+    if (len(source.rows) if isinstance(source, Points) else objects_in(source)) == 1:
         return np.empty((0, 4))
-    tree = _backend.active.trees.of_points(points, rule, call)
-    if _may_have_underflowed(tree, points):
-        points = _magnified(points)
-        tree = _backend.active.trees.of_points(points, rule, call)
-    if ordered:
-        distances = class_matrix(n * (n - 1) // 2)
-        _backend.active.distance.condensed(points, distances, call)
-        tree = _ordered(tree, distances)
-    restore_units(tree[:, 2], points)
+    if not isinstance(source, Points):
+        return build.of_distances(source, rule, weights, call)
+    tree = build.of_points(source, rule, weights, call)
+    if _may_have_underflowed(tree, source):
+        shift = LARGEST_EXPONENT - math.frexp(np.abs(source.dense()).max())[1]
+        magnified = source._replace(rows=np.ldexp(source.dense(), shift))
+        tree = build.of_points(magnified, rule, weights, call)
+        with np.errstate(under="ignore"):
+            tree[:, 2] = np.ldexp(tree[:, 2], -shift)
     return tree
 
 
-def _of_distances(distances: Floats, rule: Rule, ordered: bool, call: Call) -> Floats:
-    if objects_in(distances) == 1:
-        return np.empty((0, 4))
-    tree = _backend.active.trees.of_distances(distances, rule, call)
-    if tree[-1, 2] == math.inf:
-        raise ValueError("some heights overflow float64: rescale the distances")
-    return _ordered(tree, distances) if ordered else tree
+def _may_have_underflowed(tree: Floats, points: Points) -> bool:
+    """Whether some rows are so close, beside the rest, that their squared distance is lost."""
+    tiny, rows = 2.0**_TINY_EXPONENT, points.rows
+    if tree.item(0, 2) > tiny or points.finish != Finish.ROOT:
+        return False
+    if not isinstance(rows, np.ndarray) or rows.dtype != np.float64:
+        return False
+    return bool(((-tiny < rows) & (rows < tiny) & (rows != 0)).any())
 
 
-def _by_function(table: Numbers, function: ClassDistance, ordered: bool, call: Call) -> Floats:
+def _measured(measure: Measure, n: int, call: Call) -> Floats:
+    return fill_condensed(measure, n, class_matrix(n * (n - 1) // 2), call)
+
+
+def _stored(source: Points | Floats, call: Call) -> Floats:
+    if not isinstance(source, Points):
+        return source
+    n = len(source.rows)
+    distances = class_matrix(n * (n - 1) // 2)
+    _backend.active.distance.condensed(source, distances, call)
+    return distances
+
+
+def _by_function(
+    y: ArrayLike, function: ClassDistance, metric: object, p: float | None, call: Call
+) -> tuple[Floats, Floats]:
+    """The linkage matrix, and the distances between single objects."""
+    if is_precomputed(metric) or is_flat(y):
+        raise ValueError("a function as method is given rows, so y must be observations")
+    if p is not None or not _is_default(metric):
+        raise ValueError("a function as method measures the rows itself, without a metric")
+    table, _ = read_rows(
+        y, None if metric is None else "euclidean", None, None, call, "y", "linkage"
+    )
     table.extremes()
     n = len(table.values)
     if n == 1:
-        return np.empty((0, 4))
+        return np.empty((0, 4)), np.empty(0)
     classes = MeasuredClasses(table, function)
     distances = _measured(lambda i, others: classes.measure(i, others.tolist()), n, call.stage(0.5))
-    tree = _backend.active.trees.of_function(distances, classes.join, call.stage(1))
-    return _ordered(tree, distances) if ordered else tree
-
-
-def _ordered(tree: Floats, distances: Floats) -> Floats:
-    try:
-        hierarchy = import_module("scipy.cluster.hierarchy")
-    except ImportError as error:
-        raise ImportError("optimal_ordering=True needs SciPy: pip install scipy") from error
-    if distances.ndim == 2:
-        distances = condensed_form(distances)
-    in_range = np.ldexp(distances, -math.frexp(distances.max())[1])  # SciPy sums them as float32
-    return hierarchy.optimal_leaf_ordering(tree, in_range)
+    return _backend.active.trees.of_function(distances, classes.join, call.stage(1)), distances

@@ -1,4 +1,4 @@
-"""The least-squares criterion J, and the levels and shapes that minimise it."""
+"""The least-squares criterion J, and the heights and shapes that minimise it."""
 
 import math
 
@@ -11,7 +11,8 @@ from fuzzyext._input.trees import linkage_matrix, targets
 from fuzzyext._model.dendrogram import Targets, Tree, ascending
 from fuzzyext._model.types import Floats
 from fuzzyext._runtime.call import Call, Progress
-from fuzzyext.trees.search import best_tree, with_best_levels
+from fuzzyext.hierarchy._steps import drawing_of
+from fuzzyext.trees.search import best_tree, with_best_heights
 
 _SAFE_EXPONENT = 200  # within it, a sum of weighted squares stays in range
 
@@ -31,7 +32,8 @@ def tree_loss(
     """
     tree = linkage_matrix(Z)
     with Call(n_jobs, progress) as call:
-        loss = _backend.active.trees.loss(tree, targets(d, weights, call, tree), call)
+        given = targets(d, weights, call, tree)
+        loss = _backend.active.trees.loss(drawing_of(tree.children), tree.heights, given, call)
     if loss == math.inf:
         raise ValueError("the loss overflows float64: rescale the distances or the weights")
     return loss
@@ -53,7 +55,8 @@ def fit_levels(
     tree = linkage_matrix(Z)
     with Call(n_jobs, progress) as call:
         scaled, exponent = _in_safe_units(targets(d, weights, call, tree))
-        return _as_matrix(with_best_levels(tree.children, scaled, call), exponent)
+        fitted = with_best_heights(tree.children, drawing_of(tree.children), scaled, call)
+        return _as_matrix(fitted, exponent)
 
 
 def fit_tree(
@@ -85,7 +88,7 @@ def _scaled(values: Floats) -> tuple[Floats, int]:
 
 
 def _in_safe_units(given: Targets) -> tuple[Targets, int]:
-    """The same problem in other units, and the power of two that brings levels back."""
+    """The same problem in other units, and the power of two that brings heights back."""
     distances, exponent = _scaled(given.distances)
     weights = given.weights
     if weights is not None:
@@ -96,5 +99,5 @@ def _in_safe_units(given: Targets) -> tuple[Targets, int]:
 
 
 def _as_matrix(tree: Tree, exponent: int) -> Floats:
-    sizes = tree.sizes()[tree.n_leaves :]
+    sizes = drawing_of(tree.children).sizes()
     return np.column_stack([tree.children, np.ldexp(tree.heights, exponent), sizes])

@@ -22,7 +22,7 @@ def to_newick(Z: ArrayLike, names: Iterable[object] | None = None) -> str:
     labels = [_label(name) for name in (range(n) if names is None else names)]
     if len(labels) != n:
         raise ValueError(f"Z has {n} leaves, but there are {len(labels)} names")
-    children, levels = tree.children.tolist(), [0.0] * n + tree.heights.tolist()
+    children, heights = tree.children.tolist(), [0.0] * n + tree.heights.tolist()
     parts: list[str] = []
     pending: list[int | str] = [";", 2 * n - 2]
     while pending:
@@ -33,7 +33,7 @@ def to_newick(Z: ArrayLike, names: Iterable[object] | None = None) -> str:
             parts.append(labels[item])
         else:
             left, right = children[item - n]
-            lengths = levels[item] - levels[left], levels[item] - levels[right]
+            lengths = heights[item] - heights[left], heights[item] - heights[right]
             pending += [f":{lengths[1]!r})", right, f":{lengths[0]!r},", left, "("]
     return "".join(parts)
 

@@ -14,7 +14,7 @@ from fuzzyext._input.trees import linkage_matrix, targets
 from fuzzyext._model.types import Floats, Integers
 from fuzzyext._runtime.call import Call, Progress
 from fuzzyext._runtime.machine import allocate
-from fuzzyext.hierarchy._steps import steps_of
+from fuzzyext.hierarchy._steps import drawing_of, steps_of
 
 _BLOCK = 1 << 14  # products at a time, which stay in cache
 
@@ -44,7 +44,7 @@ def cophenet(
         given = None if Y is None else targets(Y, None, call, tree, "Y").distances
         advice = "cut_tree gives classes without it"
         distances = allocate((n * (n - 1) // 2,), "the matrix of tree distances", advice)
-        _backend.active.trees.cophenet(tree, distances, call)
+        _backend.active.trees.cophenet(drawing_of(tree.children), tree.heights, distances, call)
     return distances if given is None else (_correlation(given, distances), distances)
 
 

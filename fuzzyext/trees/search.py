@@ -5,11 +5,12 @@ import heapq
 import numpy as np
 
 from fuzzyext import _backend
-from fuzzyext._model.dendrogram import Rule, Targets, Tree
+from fuzzyext._model.dendrogram import Drawing, Rule, Targets, Tree
 from fuzzyext._model.shapes import objects_in, square_form
 from fuzzyext._model.types import Floats, Indices
 from fuzzyext._runtime.call import Call
 from fuzzyext._runtime.machine import allocate
+from fuzzyext.hierarchy._steps import drawing_of
 
 _BATCH = 4  # descents that run side by side; fixed, so that threads do not change the result
 _MOST_ROUNDS = 64
@@ -18,14 +19,14 @@ _MOST_SHUFFLED = 24  # nodes
 _IMPROVEMENT = 1 - 1e-12  # anything less may be rounding
 
 
-def with_best_levels(children: Indices, targets: Targets, call: Call) -> Tree:
-    sums = _backend.active.trees.node_sums(children, targets, call)
-    tree = Tree(children, _backend.active.trees.isotonic_levels(children, sums))
+def with_best_heights(children: Indices, drawing: Drawing, targets: Targets, call: Call) -> Tree:
+    sums = _backend.active.trees.node_sums(drawing, targets, call)
+    tree = Tree(children, _backend.active.trees.isotonic_heights(children, sums))
     if not sums[:, 0].all():
-        # Nothing fixes these levels. Halfway up keeps them apart from both neighbours.
-        levels, parents = tree.heights, tree.parent_rows()
+        # Nothing fixes these heights. Halfway up keeps them apart from both neighbours.
+        heights, parents = tree.heights, tree.parent_rows()
         for row in np.flatnonzero(sums[:-1, 0] == 0)[::-1].tolist():
-            levels[row] += (levels[parents[row]] - levels[row]) / 2
+            heights[row] += (heights[parents[row]] - heights[row]) / 2
     return tree
 
 
@@ -34,11 +35,14 @@ def best_tree(targets: Targets, generator: np.random.Generator, call: Call) -> T
     n = objects_in(targets.distances)
     rounds = min(_MOST_ROUNDS, 2 * (n - 2), engine.SEARCH_EFFORT // n**2)
     threads = min(call.threads, _BATCH if rounds else 2)
-    advice = "linkage(d, 'average') and fit_levels need much less"
+    advice = "linkage(d, 'average') and fit_heights need much less"
     tables = allocate((1 + threads, n, n, 2), "the search for a tree", advice)
     starts = _starts(targets, call)
     pairs, spare = _pair_sums(targets, tables[0]), tables[1:]
-    best, least = starts[0], engine.loss(starts[0], targets, call)
+    best, least = (
+        starts[0],
+        engine.loss(drawing_of(starts[0].children), starts[0].heights, targets, call),
+    )
     shapes = np.array([tree.children for tree in starts])
     for done in range(rounds + 1):
         if least == 0:
@@ -47,8 +51,9 @@ def best_tree(targets: Targets, generator: np.random.Generator, call: Call) -> T
             shapes = np.array([_shuffled(best, generator) for _ in range(_BATCH)])
         engine.descend(shapes, pairs, spare, _MOST_SWEEPS, call.stage((done + 1) / (rounds + 1)))
         for shape in shapes:
-            tree = with_best_levels(shape, targets, call)
-            if (loss := engine.loss(tree, targets, call)) < least * _IMPROVEMENT:
+            drawing = drawing_of(shape)
+            tree = with_best_heights(shape, drawing, targets, call)
+            if (loss := engine.loss(drawing, tree.heights, targets, call)) < least * _IMPROVEMENT:
                 best, least = tree, loss
     return best
 
@@ -67,10 +72,11 @@ def _starts(targets: Targets, call: Call) -> list[Tree]:
     engine = _backend.active.trees
     distances, weights = targets
     if weights is None:
-        return [Tree.of(engine.of_distances(distances, Rule.AVERAGE, call))]
+        return [Tree.of(engine.of_distances(distances, Rule.AVERAGE, None, call))]
     distances = np.where(weights > 0, distances, (weights * distances).sum() / weights.sum())
-    plain = Tree.of(engine.of_distances(distances, Rule.AVERAGE, call))
-    return [with_best_levels(plain.children, targets, call), _by_weights(distances, weights, call)]
+    plain = Tree.of(engine.of_distances(distances, Rule.AVERAGE, None, call))
+    fitted = with_best_heights(plain.children, drawing_of(plain.children), targets, call)
+    return [fitted, _by_weights(distances, weights, call)]
 
 
 def _by_weights(distances: Floats, weights: Floats, call: Call) -> Tree:
@@ -94,7 +100,7 @@ def _by_weights(distances: Floats, weights: Floats, call: Call) -> Tree:
 def _shuffled(tree: Tree, generator: np.random.Generator) -> Indices:
     """Dissolves the top of one subtree, more often a large one, and joins its parts at random."""
     n, children = tree.n_leaves, tree.children.copy()
-    chance = np.array(tree.sizes()[n:]) - 2
+    chance = drawing_of(children).sizes() - 2
     loose = [(0.0, n + int(generator.choice(n - 1, p=chance / chance.sum())))]
     wanted = generator.integers(2, _MOST_SHUFFLED, endpoint=True)
     rows: list[int] = []

@@ -5,7 +5,14 @@ from collections.abc import Callable
 import numpy as np
 
 from fuzzyext._fallback.distance import condensed
-from fuzzyext._model.dendrogram import Join, Rule, class_matrix, squaring_unit, with_distances
+from fuzzyext._model.dendrogram import (
+    Join,
+    Rule,
+    class_matrix,
+    squaring_unit,
+    ward_distances,
+    with_distances,
+)
 from fuzzyext._model.points import Points
 from fuzzyext._model.shapes import condensed_form, objects_in, square_form
 from fuzzyext._model.types import Floats, Integers
@@ -15,12 +22,12 @@ from fuzzyext._runtime.call import Call
 class _Classes:
     """The costs between the classes that are left. Each has a slot: a row and a column."""
 
-    def __init__(self, distances: Floats) -> None:
+    def __init__(self, distances: Floats, weights: Floats | None = None) -> None:
         n = objects_in(distances)
         distances = condensed_form(distances) if distances.ndim == 2 else distances
         self.costs = square_form(distances, class_matrix(n, n))
         np.fill_diagonal(self.costs, np.inf)
-        self.node, self.size = np.arange(n), np.ones(n)
+        self.node, self.size = np.arange(n), np.ones(n) if weights is None else weights.copy()
 
     def merge_all(self, measure: Callable[[int, int, Integers], Floats], call: Call) -> Floats:
         """`measure(a, b, others)` gives the costs from the union of two slots to other slots."""
@@ -55,17 +62,24 @@ class _Classes:
                 return np.maximum(total / (size_a + size_b + sizes), between)  # despite rounding
 
 
-def of_points(points: Points, rule: Rule, call: Call) -> Floats:
+def of_points(points: Points, rule: Rule, weights: Floats | None, call: Call) -> Floats:
     n = len(points.rows)
     distances = class_matrix(n * (n - 1) // 2)
     condensed(points, distances, call)
-    return of_distances(distances, rule, call)
+    return of_distances(distances, rule, weights, call)
 
 
-def of_distances(distances: Floats, rule: Rule, call: Call) -> Floats:
-    """`distances` is condensed, or square and read above its diagonal. Heights may overflow."""
+def of_distances(distances: Floats, rule: Rule, weights: Floats | None, call: Call) -> Floats:
+    """`distances` is condensed, or square and read above its diagonal. Heights may overflow.
+
+    Weights are above 0 and at most 1. The last column is then their sum over each class.
+    """
+    if weights is not None and rule == Rule.WARD:
+        room = class_matrix(len(weights) * (len(weights) - 1) // 2)
+        distances = ward_distances(distances, weights, room, call.stage(0))
+        call.stage(1)
     unit = squaring_unit(distances.max()) if rule.uses_centres else 0
-    classes = _Classes((distances * unit) ** 2 if unit else distances)
+    classes = _Classes((distances * unit) ** 2 if unit else distances, weights)
     matrix = classes.merge_all(lambda a, b, others: classes.by_rule(rule, a, b, others), call)
     return with_distances(matrix, unit)
 

@@ -5,7 +5,7 @@ from math import inf
 
 import numpy as np
 
-from fuzzyext._fallback.trees.levels import isotonic_levels, members_of
+from fuzzyext._fallback.trees.heights import isotonic_heights, members_of
 from fuzzyext._model.types import Floats, Indices
 from fuzzyext._runtime.call import Call
 
@@ -42,7 +42,7 @@ def _descend(rows: Indices, pairs: Floats, most_sweeps: int, call: Call) -> Indi
 
 
 class _Shape:
-    """A shape with its best levels. Nodes keep their numbers through the moves."""
+    """A shape with its best heights. Nodes keep their numbers through the moves."""
 
     def __init__(self, rows: Indices, pairs: Floats) -> None:
         self.pairs, self.root = pairs, 2 * len(pairs) - 2
@@ -60,8 +60,8 @@ class _Shape:
         self.members = dict(zip(number, members_of(self.rows), strict=True))
         own = np.array([self._between(*self.children[node]) for node in order])
         self.own = dict(zip(order, own, strict=True))
-        levels = [0.0] * n + isotonic_levels(self.rows, own).tolist()
-        self.level = dict(zip(number, levels, strict=True))
+        heights = [0.0] * n + isotonic_heights(self.rows, own).tolist()
+        self.height = dict(zip(number, heights, strict=True))
 
     def _between(self, a: int, b: int) -> Floats:
         return self.pairs[np.ix_(self.members[a], self.members[b])].sum(axis=(0, 1))
@@ -70,11 +70,11 @@ class _Shape:
         return sum(self.children[self.parent[node]]) - node
 
     def ceiling(self, node: int) -> float:
-        return inf if node == self.root else self.level[self.parent[node]]
+        return inf if node == self.root else self.height[self.parent[node]]
 
     def given_up(self, node: int) -> float:
-        level = self.level[node]
-        return _worth(self.own[node], level) + _MARGIN * self.own[node][1] * level
+        height = self.height[node]
+        return _worth(self.own[node], height) + _MARGIN * self.own[node][1] * height
 
     def graft(self, moved: int, target: int) -> None:
         joint = self.parent[moved]
@@ -89,10 +89,10 @@ class _Shape:
 
 
 class _Move:
-    """Prices grafts of one subtree: each node that changes takes the best level left to it."""
+    """Prices grafts of one subtree: each node that changes takes the best height left to it."""
 
     def __init__(self, shape: _Shape, moved: int) -> None:
-        self.shape, self.moved, self.floor = shape, moved, shape.level[moved]
+        self.shape, self.moved, self.floor = shape, moved, shape.height[moved]
         to_leaves = shape.pairs[shape.members[moved]].sum(axis=0)
         to_leaves[shape.members[moved]] = 0
         self.sums = dict(enumerate(to_leaves))  # between the subtree and the rest of each node
@@ -104,21 +104,23 @@ class _Move:
         """The gain of a graft above each node, from the present place outwards."""
         shape = self.shape
         below, other = shape.parent[self.moved], shape.sibling(self.moved)
-        level, gain = shape.level[other], -shape.given_up(below)
+        height, gain = shape.height[other], -shape.given_up(below)
         yield from self._under([(other, gain, shape.ceiling(below))])
         while below != shape.root:
             node, other = shape.parent[below], shape.sibling(below)
             rest, ceiling = shape.own[node] - self.sums[other], shape.ceiling(node)
             gain -= shape.given_up(node)
-            yield from self._under(self._step(other, gain, rest + self.sums[below], level, ceiling))
-            level = _best_level(rest, max(level, shape.level[other]), ceiling)
-            gain += _worth(rest, level)
-            yield self._above(node, gain, level, ceiling)
+            yield from self._under(
+                self._step(other, gain, rest + self.sums[below], height, ceiling)
+            )
+            height = _best_height(rest, max(height, shape.height[other]), ceiling)
+            gain += _worth(rest, height)
+            yield self._above(node, gain, height, ceiling)
             below = node
 
-    def _above(self, node: int, gain: float, level: float, ceiling: float) -> tuple[float, int]:
-        floor, sums = max(level, self.floor), self.sums[node]
-        gain += _worth(sums, _best_level(sums, floor, ceiling)) if floor <= ceiling else -inf
+    def _above(self, node: int, gain: float, height: float, ceiling: float) -> tuple[float, int]:
+        floor, sums = max(height, self.floor), self.sums[node]
+        gain += _worth(sums, _best_height(sums, floor, ceiling)) if floor <= ceiling else -inf
         return gain, node
 
     def _step(
@@ -128,26 +130,26 @@ class _Move:
         floor = max(floor, self.floor)
         if floor > ceiling:
             return []
-        level = _best_level(sums, floor, ceiling) if sums[0] > 0 or ceiling == inf else ceiling
-        return [(child, gain + _worth(sums, level), level)]
+        height = _best_height(sums, floor, ceiling) if sums[0] > 0 or ceiling == inf else ceiling
+        return [(child, gain + _worth(sums, height), height)]
 
     def _under(self, visits: list[tuple[int, float, float]]) -> Iterator[tuple[float, int]]:
         shape = self.shape
         while visits:
             node, gain, ceiling = visits.pop()
-            yield self._above(node, gain, shape.level[node], ceiling)
+            yield self._above(node, gain, shape.height[node], ceiling)
             for child in shape.children.get(node, ()):
                 other = shape.sibling(child)
                 sums, rest = shape.own[node] + self.sums[other], gain - shape.given_up(node)
-                visits += self._step(child, rest, sums, shape.level[other], ceiling)
+                visits += self._step(child, rest, sums, shape.height[other], ceiling)
 
 
-def _worth(sums: Floats, level: float) -> float:
-    """By how much these pairs' part of J is lower at this level than at 0."""
+def _worth(sums: Floats, height: float) -> float:
+    """By how much these pairs' part of J is lower at this height than at 0."""
     weight, total = sums.tolist()
-    return level * (2 * total - weight * level)
+    return height * (2 * total - weight * height)
 
 
-def _best_level(sums: Floats, floor: float, ceiling: float) -> float:
+def _best_height(sums: Floats, floor: float, ceiling: float) -> float:
     weight, total = sums.tolist()
     return min(max(total / weight, floor), ceiling) if weight > 0 else floor

@@ -192,10 +192,10 @@ cdef class Indexed(Centres):
         return left
 
 
-def by_index(const double[:, ::1] rows, Rule rule, call):
+def by_index(const double[:, ::1] rows, Rule rule, weights, call):
     cdef Indexed classes = Indexed()
     cdef Py_ssize_t n = rows.shape[0], features = rows.shape[1]
-    classes.load(rows, rule, n, Team(call, 100.0 * n * features))
+    classes.load(rows, weights, rule, n, Team(call, 100.0 * n * features))
     classes.living, classes.spare = n, classes.new_panels(n, features)
     classes.rows = <double*>classes.arena.take(n * features, sizeof(double))
     classes.cell_of = <int32_t*>classes.arena.take(n, sizeof(int32_t))

@@ -13,7 +13,7 @@ cdef class Centres(Classes):
     cdef int32_t* slot_of  # each living node
 
     cdef int load(
-        self, const double[:, ::1] rows, Rule rule, Py_ssize_t slots, Team team
+        self, const double[:, ::1] rows, weights, Rule rule, Py_ssize_t slots, Team team
     ) except -1
     cdef CentrePanels new_panels(self, Py_ssize_t slots, Py_ssize_t features) except *
     cdef void occupy(self, Py_ssize_t slot, int32_t node) noexcept nogil

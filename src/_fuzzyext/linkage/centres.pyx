@@ -16,10 +16,10 @@ cdef class Centres(Classes):
     """Keeps each living class in a slot. A subclass arranges the slots and searches them."""
 
     cdef int load(
-        self, const double[:, ::1] rows, Rule rule, Py_ssize_t slots, Team team
+        self, const double[:, ::1] rows, weights, Rule rule, Py_ssize_t slots, Team team
     ) except -1:
         cdef Py_ssize_t slot, k, features = rows.shape[1]
-        self.open(rows.shape[0], team)
+        self.open(rows.shape[0], weights, team)
         self.rule, self.panels = rule, self.new_panels(slots, features)
         self.node_in = <int32_t*>self.arena.take(panels_for(slots) * PANEL, sizeof(int32_t))
         self.slot_of = <int32_t*>self.arena.take(2 * self.n, sizeof(int32_t))
@@ -155,9 +155,10 @@ cdef class Scanned(Centres):
         self.used = filled
 
 
-def by_scan(const double[:, ::1] rows, Rule rule, call):
+def by_scan(const double[:, ::1] rows, Rule rule, weights, call):
     cdef Scanned classes = Scanned()
     cdef Py_ssize_t n = rows.shape[0]
-    classes.load(rows, rule, n + n // SPARSENESS + PANEL, Team(call, 0.03 * n * n * rows.shape[1]))
+    cdef Team team = Team(call, 0.03 * n * n * rows.shape[1])
+    classes.load(rows, weights, rule, n + n // SPARSENESS + PANEL, team)
     classes.used = classes.living = classes.leaves = n
     return classes.tree(n * rows.shape[1] >= 2 * SHARED)

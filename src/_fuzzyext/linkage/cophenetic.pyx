@@ -21,31 +21,21 @@ cdef class Meetings(Job):
     cdef Team team
     cdef Arena arena
     cdef Py_ssize_t n, tasks
-    cdef int32_t* place  # of each leaf in the drawing
-    cdef int32_t* leaf_at
+    cdef const int32_t[::1] places, line
     cdef int32_t* between  # the merge between each place and the next
     cdef int32_t* meetings  # for each worker, where its current leaf meets the leaf at each place
     cdef const double[::1] heights, distances, weights
 
-    def __init__(self, const int32_t[:, ::1] children, call):
-        cdef Py_ssize_t node, row, n = children.shape[0] + 1
+    def __init__(self, drawing, call):
+        cdef const int32_t[:, ::1] spans = drawing.spans
+        cdef Py_ssize_t row, n = spans.shape[0] + 1
         self.n, self.arena, self.team = n, Arena(), Team(call, 0.4 * n * n)
         self.tasks = min(MOST_TASKS, (n + LEAST_STRIP - 2) // LEAST_STRIP)
-        self.place = <int32_t*>self.arena.zeros(2 * n, sizeof(int32_t))
-        self.leaf_at = <int32_t*>self.arena.take(n, sizeof(int32_t))
+        self.places, self.line = drawing.places, drawing.line
         self.between = <int32_t*>self.arena.take(n, sizeof(int32_t))
         self.meetings = <int32_t*>self.arena.take(self.team.size * n, sizeof(int32_t))
-        cdef int32_t* size = <int32_t*>self.arena.take(2 * n, sizeof(int32_t))
-        for node in range(n):
-            size[node] = 1
         for row in range(n - 1):
-            size[n + row] = size[children[row, 0]] + size[children[row, 1]]
-        for row in reversed(range(n - 1)):
-            self.place[children[row, 0]] = self.place[n + row]
-            self.place[children[row, 1]] = self.place[n + row] + size[children[row, 0]]
-            self.between[self.place[children[row, 1]] - 1] = row
-        for node in range(n):
-            self.leaf_at[self.place[node]] = node
+            self.between[spans[row, 1] - 1] = row
 
     cdef int run(self, Py_ssize_t task, int worker) except -1 nogil:
         cdef Py_ssize_t at, leaf, n = self.n, start = task * n // self.tasks
@@ -53,9 +43,9 @@ cdef class Meetings(Job):
         for at in range(start, (task + 1) * n // self.tasks):
             self.team.check(worker)
             self.move_to(at, n if at == start else self.between[at - 1], meetings)
-            leaf = self.leaf_at[at]
+            leaf = self.line[at]
             self.visit(
-                task, leaf * (2 * n - leaf - 1) // 2, self.place + leaf + 1, n - 1 - leaf, meetings
+                task, leaf * (2 * n - leaf - 1) // 2, &self.places[leaf] + 1, n - 1 - leaf, meetings
             )
         return 0
 
@@ -127,15 +117,15 @@ cdef class Summing(Meetings):
             sums[row] = plus(sums[row], Sums(weight, weight * self.distances[first + j]))
 
 
-def cophenet(tree, double[::1] out, call):
-    cdef Cophenet job = Cophenet(tree.children, call)
-    job.heights, job.out = tree.heights, out
+def cophenet(drawing, heights, double[::1] out, call):
+    cdef Cophenet job = Cophenet(drawing, call)
+    job.heights, job.out = heights, out
     job.team.map(job, job.tasks, 1.0)
 
 
-def loss(tree, targets, call):
-    cdef Loss job = Loss(tree.children, call)
-    job.heights, job.distances, job.weights = tree.heights, targets.distances, targets.weights
+def loss(drawing, heights, targets, call):
+    cdef Loss job = Loss(drawing, call)
+    job.heights, job.distances, job.weights = heights, targets.distances, targets.weights
     job.partial, job.weighted = np.zeros(job.tasks), targets.weights is not None
     job.team.map(job, job.tasks, 1.0)
     cdef double total = 0
@@ -145,8 +135,8 @@ def loss(tree, targets, call):
     return total
 
 
-def node_sums(children, targets, call):
-    cdef Summing job = Summing(children, call)
+def node_sums(drawing, targets, call):
+    cdef Summing job = Summing(drawing, call)
     partial = np.zeros((job.tasks, job.n - 1, 2))
     job.distances, job.weights = targets.distances, targets.weights
     job.partial, job.weighted = partial, targets.weights is not None

@@ -9,9 +9,9 @@ ctypedef struct Sums:
 ctypedef struct Node:
     int32_t[2] child  # not set in a leaf
     Sums own  # over the pairs that meet here
-    double level
+    double height
 
-# Nodes that share a level, under the number of the highest. Also an entry of a skew heap.
+# Nodes that share a height, under the number of the highest. Also an entry of a skew heap.
 ctypedef struct Block:
     Sums sums
     double mean

@@ -15,11 +15,11 @@ cdef class Classes(Relay):
     cdef Py_ssize_t n, merged
     cdef object matrix  # the linkage matrix so far, with costs for heights
     cdef double[:, ::1] merges  # its view
-    cdef int32_t* size  # of each node; 0 once it has been merged
+    cdef double* size  # of each node: the sum of its weights; 0 once it has been merged
     cdef Candidate* queue
     cdef double most_searches
 
-    cdef int open(self, Py_ssize_t n, Team team) except -1
+    cdef int open(self, Py_ssize_t n, weights, Team team) except -1
     cdef int merge_in_order(self, bint helped, double most_searches=*) except -1
     cdef int merge(self, Candidate pair, Nearest* nearest) except -1 nogil
     cdef Candidate first_candidate(self, Py_ssize_t turn) noexcept nogil

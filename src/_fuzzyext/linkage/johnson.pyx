@@ -55,14 +55,16 @@ cdef class Survey(Job):
 cdef class Classes(Relay):
     """The classes that are left. A subclass knows their costs."""
 
-    cdef int open(self, Py_ssize_t n, Team team) except -1:
+    cdef int open(self, Py_ssize_t n, weights, Team team) except -1:
+        """`weights` are those of the leaves, or None for ones."""
+        cdef const double[::1] given = weights
         cdef Py_ssize_t leaf
         self.n, self.team, self.arena = n, team, Arena()
-        self.size = <int32_t*>self.arena.take(2 * n, sizeof(int32_t))
+        self.size = <double*>self.arena.take(2 * n, sizeof(double))
         self.queue = <Candidate*>self.arena.take(n + BRANCHES, sizeof(Candidate)) + BRANCHES - 1
         self.merges = self.matrix = np.empty((n - 1, 4))
         for leaf in range(n):
-            self.size[leaf] = 1
+            self.size[leaf] = 1 if weights is None else given[leaf]
         return 0
 
     cdef int merge_in_order(self, bint helped, double most_searches=INFINITY) except -1:

@@ -46,11 +46,11 @@ cdef class Stored(Classes):
     cdef double** free_rows
     cdef Py_ssize_t free_count
 
-    cdef int read(self, distances, double[:, ::1] spare_rows, call) except -1:
+    cdef int read(self, distances, weights, double[:, ::1] spare_rows, call) except -1:
         cdef const double[::1] flat = distances.reshape(-1)
         cdef Py_ssize_t i, n = spare_rows.shape[1]
         cdef bint is_square = distances.ndim == 2
-        self.open(n, Team(call, 0.1 * n * n))
+        self.open(n, weights, Team(call, 0.1 * n * n))
         self.count = self.leaves = n
         self.living = <Living*>self.arena.take(n, sizeof(Living))
         self.costs = <double*>self.arena.take(n, sizeof(double))
@@ -143,14 +143,14 @@ cdef class Updated(Stored):
     cdef Union joined  # the merge under way
     cdef Py_ssize_t large, small  # the places of its parts
 
-    def __init__(self, distances, Rule rule, double unit, spare_rows, call):
-        self.read(distances, spare_rows, call)
+    def __init__(self, distances, weights, Rule rule, double unit, spare_rows, call):
+        self.read(distances, weights, spare_rows, call)
         self.rule, self.unit = rule, unit
 
     cdef int measure(
         self, Candidate pair, Py_ssize_t newer, Py_ssize_t older, Nearest* nearest
     ) except -1 nogil:
-        cdef int32_t large = self.size[pair.node], small = self.size[pair.partner]
+        cdef double large = self.size[pair.node], small = self.size[pair.partner]
         self.large, self.small = (newer, older) if large >= small else (older, newer)
         self.joined = union_of(self.rule, pair.cost, max(large, small), min(large, small))
         return self.share(self.count, self.count // (2 * PART), nearest)
@@ -223,18 +223,15 @@ cdef class Measured(Stored):
 # These return linkage matrices with costs for heights. `spare_rows` is n // 2 by n; only as many
 # are touched as merged classes are alive at once.
 
-def by_rule(distances, Rule rule, double unit, spare_rows, call):
-    cdef Updated classes = Updated(distances, rule, unit, spare_rows, call)
+def by_rule(distances, weights, Rule rule, double unit, spare_rows, call):
+    cdef Updated classes = Updated(distances, weights, rule, unit, spare_rows, call)
     classes.merge_in_order(classes.n > 4 * PART)
     return classes.matrix
 
 
-def merge_rest(costs, const double[::1] sizes, Rule rule, spare_rows, call):
+def merge_rest(costs, sizes, Rule rule, spare_rows, call):
     """Goes on from `merge_mutual_pairs`, and like it leaves the rows unsorted."""
-    cdef Updated classes = Updated(costs, rule, 0, spare_rows, call)
-    cdef Py_ssize_t leaf
-    for leaf in range(classes.n):
-        classes.size[leaf] = <int32_t>sizes[leaf]
+    cdef Updated classes = Updated(costs, sizes, rule, 0, spare_rows, call)
     classes.merge_in_order(classes.n > 4 * PART, PATIENCE * classes.n)
     classes.follow_chains()
     return classes.matrix
@@ -242,7 +239,7 @@ def merge_rest(costs, const double[::1] sizes, Rule rule, spare_rows, call):
 
 def by_function(distances, function, spare_rows, call):
     cdef Measured classes = Measured()
-    classes.read(distances, spare_rows, call)
+    classes.read(distances, None, spare_rows, call)
     classes.function = function
     classes.merge_in_order(False)
     return classes.matrix

@@ -173,21 +173,22 @@ cdef class Rounds(Job):
 
 
 def merge_mutual_pairs(
-    distances, Py_ssize_t n, Rule rule, double unit, double[::1] costs, Py_ssize_t fewest, call
+    distances, sizes, Rule rule, double unit, double[::1] costs, Py_ssize_t fewest, call
 ):
     """Merges while it pays and over `fewest` classes are left. `costs` may be `distances`.
 
     Returns the merges as unsorted linkage rows, and the nodes and sizes of the classes that are
     left, whose condensed matrix is then at the front of `costs`. A `unit` asks for squares.
+    `sizes` holds the leaves' weights, and is overwritten.
     """
     cdef Arena arena = Arena()
     cdef Rounds job = Rounds()
     cdef const double[::1] flat = distances.reshape(-1)
-    cdef Py_ssize_t i
+    cdef Py_ssize_t i, n = len(sizes)
     job.team, job.rule, job.unit = Team(call, 0.3 * n * n), rule, unit
     job.source, job.source_is_square = &flat[0], distances.ndim == 2
     job.n = job.count = n
-    tree, nodes, sizes = np.empty((n - 1, 4)), np.arange(n, dtype=np.int32), np.ones(n)
+    tree, nodes = np.empty((n - 1, 4)), np.arange(n, dtype=np.int32)
     job.tree, job.node, job.size = tree, nodes, sizes
     job.rows = <double**>arena.take(n, sizeof(double*))
     job.in_row = <Nearest*>arena.take(n, sizeof(Nearest))

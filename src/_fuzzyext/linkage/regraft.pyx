@@ -1,8 +1,8 @@
 """Local search over shapes: cut off a subtree and graft it where it lowers J most.
 
 With the sums between the subtree and every other node, one walk of the tree prices all grafts: only
-the nodes between the old place and the new one change their pairs, and each takes the best level
-that its neighbours leave it. Those levels are feasible, so the true gain is at least the price.
+the nodes between the old place and the new one change their pairs, and each takes the best height
+that its neighbours leave it. Those heights are feasible, so the true gain is at least the price.
 """
 
 from libc.math cimport INFINITY
@@ -17,7 +17,7 @@ cdef enum:
 
 cdef double MARGIN = 1e-12  # relative; a smaller gain may be rounding
 
-# A graft at or under `node`, with what has been gained above it and the level that is left there.
+# A graft at or under `node`, with what has been gained above it and the height that is left there.
 ctypedef struct Visit:
     double gain, ceiling
     int32_t node
@@ -35,20 +35,20 @@ ctypedef struct Search:
     Sums** to_leaves  # the sums between each node and each leaf
     Sums* to_moved  # between each node and the subtree that is moved
     Visit* stack
-    double floor  # the level of that subtree
+    double floor  # the height of that subtree
     Visit best
 
 
-cdef inline double worth(Sums sums, double level) noexcept nogil:
-    """By how much these pairs' part of J is lower at this level than at 0."""
-    return level * (2 * sums.total - sums.weight * level)
+cdef inline double worth(Sums sums, double height) noexcept nogil:
+    """By how much these pairs' part of J is lower at this height than at 0."""
+    return height * (2 * sums.total - sums.weight * height)
 
 
 cdef inline double given_up(const Node* node) noexcept nogil:
-    return worth(node.own, node.level) + MARGIN * node.own.total * node.level
+    return worth(node.own, node.height) + MARGIN * node.own.total * node.height
 
 
-cdef inline double best_level(Sums sums, double floor, double ceiling) noexcept nogil:
+cdef inline double best_height(Sums sums, double floor, double ceiling) noexcept nogil:
     return min(max(sums.total / sums.weight, floor), ceiling) if sums.weight > 0 else floor
 
 
@@ -58,15 +58,15 @@ cdef inline int32_t sibling(const Search* s, int32_t node) noexcept nogil:
 
 
 cdef inline double ceiling_of(const Search* s, int32_t node) noexcept nogil:
-    return INFINITY if node == s.root else s.nodes[s.parent[node]].level
+    return INFINITY if node == s.root else s.nodes[s.parent[node]].height
 
 
-cdef inline void offer(Search* s, Visit visit, double level) noexcept nogil:
-    """Prices the graft right above a node that has this level."""
+cdef inline void offer(Search* s, Visit visit, double height) noexcept nogil:
+    """Prices the graft right above a node that has this height."""
     cdef Sums sums = s.to_moved[visit.node]
-    level = max(level, s.floor)
-    if level <= visit.ceiling:
-        visit.gain += worth(sums, best_level(sums, level, visit.ceiling))
+    height = max(height, s.floor)
+    if height <= visit.ceiling:
+        visit.gain += worth(sums, best_height(sums, height, visit.ceiling))
         if visit.gain > s.best.gain:
             s.best = visit
 
@@ -76,7 +76,7 @@ cdef inline bint step_down(Visit* visit, Sums sums, double floor) noexcept nogil
     if floor > visit.ceiling:
         return False
     if sums.weight > 0 or visit.ceiling == INFINITY:
-        visit.ceiling = best_level(sums, floor, visit.ceiling)
+        visit.ceiling = best_height(sums, floor, visit.ceiling)
     visit.gain += worth(sums, visit.ceiling)
     return True
 
@@ -92,14 +92,14 @@ cdef void explore(Search* s, Visit top) noexcept nogil:
         depth -= 1
         visit = s.stack[depth]
         node = &s.nodes[visit.node]
-        offer(s, visit, node.level)
+        offer(s, visit, node.height)
         if visit.node >= s.n:
             for side in range(2):
                 other = node.child[1 - side]
                 s.stack[depth] = Visit(visit.gain - given_up(node), visit.ceiling, node.child[side])
                 depth += step_down(
                     &s.stack[depth], plus(node.own, s.to_moved[other]),
-                    max(s.nodes[other].level, s.floor),
+                    max(s.nodes[other].height, s.floor),
                 )
 
 
@@ -118,12 +118,12 @@ cdef void sum_to(Search* s, int32_t moved) noexcept nogil:
 cdef int32_t best_graft(Search* s, int32_t moved) noexcept nogil:
     """The node to graft above, or NONE. Gains count from the present place, to keep digits."""
     cdef int32_t other = sibling(s, moved), below = s.parent[moved], node
-    cdef double level = s.nodes[other].level  # of `below`, once the subtree has left it
+    cdef double height = s.nodes[other].height  # of `below`, once the subtree has left it
     cdef double gain = -given_up(&s.nodes[below])
     cdef Sums rest
     cdef Visit visit
     sum_to(s, moved)
-    s.floor, s.best = s.nodes[moved].level, Visit(0, 0, NONE)
+    s.floor, s.best = s.nodes[moved].height, Visit(0, 0, NONE)
     explore(s, Visit(gain, ceiling_of(s, below), other))
     while below != s.root:
         node, other = s.parent[below], sibling(s, below)
@@ -131,11 +131,11 @@ cdef int32_t best_graft(Search* s, int32_t moved) noexcept nogil:
         rest = Sums(rest.weight - s.to_moved[other].weight, rest.total - s.to_moved[other].total)
         gain -= given_up(&s.nodes[node])
         visit = Visit(gain, ceiling_of(s, node), other)
-        if step_down(&visit, plus(rest, s.to_moved[below]), max(level, s.floor)):
+        if step_down(&visit, plus(rest, s.to_moved[below]), max(height, s.floor)):
             explore(s, visit)
-        level = best_level(rest, max(level, s.nodes[other].level), ceiling_of(s, node))
-        gain += worth(rest, level)
-        offer(s, Visit(gain, ceiling_of(s, node), node), level)
+        height = best_height(rest, max(height, s.nodes[other].height), ceiling_of(s, node))
+        gain += worth(rest, height)
+        offer(s, Visit(gain, ceiling_of(s, node), node), height)
         below = node
     return NONE if s.best.node == sibling(s, moved) else s.best.node
 

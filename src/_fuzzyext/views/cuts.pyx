@@ -4,6 +4,7 @@ import numpy as np
 
 from libc.stdint cimport int32_t, int64_t
 
+from _fuzzyext.graph.sets cimport root_of, separate, unite
 from _fuzzyext.runtime.memory cimport Arena
 from _fuzzyext.runtime.signals cimport heed_ctrl_c
 
@@ -84,22 +85,25 @@ def places(const int32_t[::1] parent, const int32_t[::1] order, const int32_t[::
     return result
 
 
-def linkage_rows(const int32_t[::1] parent, const int32_t[::1] order):
-    cdef Py_ssize_t step, n = parent.shape[0]
-    result = np.zeros((n - 1, 4))
+def linkage_rows(const int32_t[::1] tails, const int32_t[::1] heads, const double[::1] heights):
+    cdef Py_ssize_t step, n = tails.shape[0] + 1
+    result = np.empty((n - 1, 4))
     cdef double[:, ::1] rows = result
-    cdef int32_t[::1] node = np.arange(n, dtype=np.int32), size = np.ones(n, np.int32)
-    cdef int32_t child, host
+    cdef Arena arena = Arena()
+    cdef int* sets = <int*>arena.take(2 * n, sizeof(int))
+    cdef int* node = sets + n  # of the class of each root
+    cdef int a, b, root
     with nogil:
+        separate(sets, n)
+        for root in range(n):
+            node[root] = root
         for step in range(n - 1):
             heed_ctrl_c(step)
-            child = order[step]
-            host = parent[child]
-            size[host] += size[child]
-            rows[step, 0] = min(node[child], node[host])
-            rows[step, 1] = max(node[child], node[host])
-            rows[step, 3] = size[host]
-            node[host] = n + step
+            a, b = root_of(sets, tails[step]), root_of(sets, heads[step])
+            rows[step, 0], rows[step, 1] = min(node[a], node[b]), max(node[a], node[b])
+            root = b if unite(sets, a, b) == a else a
+            rows[step, 2], rows[step, 3] = heights[step], -sets[root]
+            node[root] = n + step
     return result
 
 

@@ -1,8 +1,8 @@
-"""The levels of a given shape: reading them, judging them and fitting them."""
+"""The heights of a given shape: reading them, judging them and fitting them."""
 
 import numpy as np
 
-from fuzzyext._model.dendrogram import Targets, Tree
+from fuzzyext._model.dendrogram import Drawing, Targets
 from fuzzyext._model.shapes import condensed_form
 from fuzzyext._model.types import Floats, Indices, Integers
 from fuzzyext._runtime.call import Call
@@ -16,42 +16,42 @@ def members_of(children: Indices) -> list[list[int]]:
     return members
 
 
-def _meetings(children: Indices) -> Integers:
+def _meetings(drawing: Drawing) -> Integers:
     """For each pair of leaves, condensed, the row that first merges them."""
-    members, n = members_of(children), len(children) + 1
-    rows = np.zeros((n, n))
-    for row, (left, right) in enumerate(children.tolist()):
-        rows[np.ix_(members[left], members[right])] = row
+    line = drawing.line
+    rows = np.zeros((len(line), len(line)))
+    for row, (start, border, stop) in enumerate(drawing.spans.tolist()):
+        rows[np.ix_(line[start:border], line[border:stop])] = row
     return condensed_form(rows + rows.T).astype(np.int64)
 
 
-def cophenet(tree: Tree, out: Floats, call: Call) -> None:
+def cophenet(drawing: Drawing, heights: Floats, out: Floats, call: Call) -> None:
     """Fills `out` with the condensed tree distances."""
-    out[:] = tree.heights[_meetings(tree.children)]
+    out[:] = heights[_meetings(drawing)]
 
 
-def loss(tree: Tree, targets: Targets, call: Call) -> float:
+def loss(drawing: Drawing, heights: Floats, targets: Targets, call: Call) -> float:
     """The criterion J, which may overflow."""
-    errors = tree.heights[_meetings(tree.children)] - targets.distances
+    errors = heights[_meetings(drawing)] - targets.distances
     with np.errstate(over="ignore"):
         return float(((1 if targets.weights is None else targets.weights) * errors * errors).sum())
 
 
-def node_sums(children: Indices, targets: Targets, call: Call) -> Floats:
+def node_sums(drawing: Drawing, targets: Targets, call: Call) -> Floats:
     """For each row, the sums of weights and of weighted distances over the pairs that it merges."""
     weights = np.ones_like(targets.distances) if targets.weights is None else targets.weights
-    sums = np.zeros((len(children), 2))
-    np.add.at(sums, _meetings(children), np.column_stack([weights, weights * targets.distances]))
+    sums = np.zeros((len(drawing.spans), 2))
+    np.add.at(sums, _meetings(drawing), np.column_stack([weights, weights * targets.distances]))
     return sums
 
 
-def isotonic_levels(children: Indices, sums: Floats) -> Floats:
-    """The levels that minimise J with no child above its parent, the lowest if there is a choice.
+def isotonic_heights(children: Indices, sums: Floats) -> Floats:
+    """The heights that minimise J with no child above its parent, the lowest if there is a choice.
 
     From the leaves up, a node pools with the highest block of nodes below it while that is higher.
     """
     n = len(children) + 1
-    levels = np.zeros(2 * n - 1)
+    heights = np.zeros(2 * n - 1)
     blocks: dict[int, list[tuple[float, float, float, list[int]]]] = {leaf: [] for leaf in range(n)}
     for row, (left, right) in enumerate(children.tolist()):
         below = blocks[n + row] = sorted(blocks.pop(left) + blocks.pop(right))
@@ -61,7 +61,7 @@ def isotonic_levels(children: Indices, sums: Floats) -> Floats:
                 _, more_weight, more_total, more_nodes = below.pop()
                 weight, total, nodes = weight + more_weight, total + more_total, nodes + more_nodes
             below.append((total / weight, weight, total, nodes))
-            levels[nodes] = total / weight
+            heights[nodes] = total / weight
     for row in np.flatnonzero(sums[:, 0] == 0).tolist():
-        levels[n + row] = levels[children[row]].max()
-    return levels[n:]
+        heights[n + row] = heights[children[row]].max()
+    return heights[n:]

@@ -1,3 +1,0 @@
-from fuzzyext._model.types import Floats, Indices
-
-def join_edges(tails: Indices, heads: Indices, heights: Floats) -> Floats: ...
