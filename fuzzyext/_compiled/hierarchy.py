@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from _fuzzyext.graph.components import strongly_connect
-from _fuzzyext.graph.forest import merge_list
+from _fuzzyext.graph.merges import merge_list
 from _fuzzyext.index.index import Index
 from _fuzzyext.pairs.tables import Computed
 from fuzzyext._compiled.chain import chain_links
@@ -52,7 +52,7 @@ def of_relation(relation: Floats, method: Method, call: Call) -> Merges:
 def of_arcs(
     n: int, tails: Indices, heads: Indices, values: Floats, symmetric: bool, call: Call
 ) -> Merges:
-    links = arc_links(n, tails, heads, values, symmetric)
+    links = arc_links(n, tails, heads, values, symmetric, call)
     if not symmetric:
         links = strongly_connect(links, n, call.stage(0.9))
     return Merges(*merge_list(links, n, 0, call.stage(1)))

@@ -17,6 +17,8 @@ _LEAST_ROOM = 1 << 13  # arcs: under a megabyte, and a small input then needs on
 class IndexedPairs(Pairs):
     """`names` are the positions' numbers in a forest of more points than these."""
 
+    numbering: tuple[Indices, Indices]
+
     def __init__(self, index: Index, names: Indices | None = None) -> None:
         self.index, self._names = index, names
         self.size, self.count = len(index), len(index.twins)
@@ -40,8 +42,9 @@ class IndexedPairs(Pairs):
         return found, self._searched is None
 
     def release(self) -> None:
-        self._order, self._twins = self.index.order, self.index.twins
+        self.numbering = self.index.order, self.index.twins
         del self.index, self.weights
 
-    def by_object(self, links: Links, call: Call) -> Links:
-        return by_row(links, self._order, self._twins)
+    def by_object(self, links: Links) -> Links:
+        """The same links between rows, with those of equal rows. It follows `release`."""
+        return by_row(links, *self.numbering)

@@ -10,11 +10,15 @@ import numpy as np
 
 from _fuzzyext.graph.band import reduced
 from _fuzzyext.graph.components import strongly_connect
-from _fuzzyext.graph.forest import Forest, merge_list
-from _fuzzyext.graph.links import Links, Pairing, grouped, joined
+from _fuzzyext.graph.forest import Forest
+from _fuzzyext.graph.links import Links, Pairing, joined
+from _fuzzyext.graph.merges import merge_list
 from fuzzyext._model.merges import Merges, Separations
-from fuzzyext._model.types import Floats, Method
+from fuzzyext._model.types import Floats, Indices, Method
 from fuzzyext._runtime.call import Call
+
+# The object that each number stands for, and for each object the first that equals it.
+Numbering = tuple[Indices | None, Indices | None]
 
 
 class Pairs(ABC):
@@ -26,6 +30,7 @@ class Pairs(ABC):
     pairing: Pairing  # set by `weigh`
     symmetric = True  # whether the two arcs of a pair have one distance
     seeds_suffice = False  # whether the seeds are known to leave no band
+    numbering: Numbering = None, None  # set by `release`, unless the numbers are the objects
 
     @abstractmethod
     def maxima(self, overall: bool, call: Call) -> Floats:
@@ -46,10 +51,6 @@ class Pairs(ABC):
     def release(self) -> None:  # noqa: B027
         """Frees what only the searches need, so that the last pass can have that memory."""
 
-    def by_object(self, links: Links, call: Call) -> Links:
-        """The same links, between the objects as the caller numbers them."""
-        return links
-
 
 def pairing_of(method: Method, directed: bool) -> Pairing:
     """Unless the two arcs of a pair can differ in weight, strong components add nothing."""
@@ -69,31 +70,40 @@ def merges_of(pairs: Pairs, method: Method, call: Call) -> Merges | Separations:
         divisors = np.where(divisors > 0, divisors, 1.0)
     pairs.weigh(pairing_of(method, not (overall and pairs.symmetric)), divisors)
     del divisors  # the pairs release them
-    return finished(connecting_links(pairs, call), pairs.count, method, largest, call.stage(1))
+    links = connecting_links(pairs, call)
+    return finished(links, pairs.count, method, largest, call.stage(1), pairs.numbering)
 
 
 def finished(
-    links: Links, size: int, method: Method, largest: float, call: Call
+    links: Links,
+    size: int,
+    method: Method,
+    largest: float,
+    call: Call,
+    numbering: Numbering = (None, None),
 ) -> Merges | Separations:
     """The merges of links that connect all points. Only "global" reads the largest distance."""
     if method == "global":
-        return Separations(Merges(*merge_list(links, size, 0, call)), largest)
-    return Merges(*merge_list(links, size, 1, call))
+        return Separations(Merges(*merge_list(links, size, 0, call, *numbering)), largest)
+    return Merges(*merge_list(links, size, 1, call, *numbering))
 
 
 def connecting_links(pairs: Pairs, call: Call) -> Links:
-    """Two-way links that have the same classes, at every weight, as all of these weighed pairs."""
+    """Two-way links that have the same classes, at every weight, as all of these weighed pairs.
+
+    Their ends have the pairs' own numbers. A link of infinite weight is void.
+    """
     if pairs.seeds_suffice:
-        return pairs.by_object(pairs.seeds(call.stage(0.95)), call)
+        return pairs.seeds(call.stage(0.95))
     parts = bounded_band(
         pairs, Forest(pairs.seeds(call.stage(0.45)), pairs.size, call), call.stage(0.9)
     )
     pairs.release()
-    if pairs.pairing != Pairing.MUTUAL:
-        return pairs.by_object(joined(parts), call)
-    links = grouped(parts, pairs.size)
+    links = joined(parts, call)
     del parts
-    return pairs.by_object(strongly_connect(links, pairs.size, call.stage(0.95)), call)
+    if pairs.pairing != Pairing.MUTUAL:
+        return links
+    return strongly_connect(links, pairs.size, call.stage(0.95))
 
 
 def bounded_band(pairs: Pairs, forest: Forest, call: Call) -> list[Links]:
@@ -108,7 +118,7 @@ def bounded_band(pairs: Pairs, forest: Forest, call: Call) -> list[Links]:
         parts = [forest.links, kept, found]
         if complete:
             return parts
-        forest = Forest(joined(parts), forest.size, call)
+        forest = Forest(joined(parts, call), forest.size, call)
         if pairs.pairing == Pairing.MUTUAL:
             kept = reduced(parts, forest, sum(map(len, parts)) - len(forest.links))
         del parts, found

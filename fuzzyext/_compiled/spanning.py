@@ -17,7 +17,9 @@ Edges = tuple[Indices, Indices, Floats]
 
 
 def _edges(links: Links, n: int, call: Call) -> Edges:
-    tree = Forest(links, n, call).links.to_array()
+    links = Forest(links, n, call).links
+    links.sort_by_weight(call)
+    tree = links.to_array()
     return tree["tail"].copy(), tree["head"].copy(), tree["weight"].copy()
 
 
@@ -27,7 +29,7 @@ def tree_of_points(points: Points, call: Call) -> Edges:
         pairs = IndexedPairs(index)
         pairs.weigh(Pairing.RECIPROCAL, np.ones(pairs.size))
         pairs.serial = serial
-        edges = _edges(connecting_links(pairs, call), pairs.count, call)
+        edges = _edges(pairs.by_object(connecting_links(pairs, call)), pairs.count, call)
         # Which of several tied edges the band keeps depends on how its threads met them.
         heights = edges[2][pairs.count - pairs.size :]
         if index.threads == 1 or (heights[1:] != heights[:-1]).all():

@@ -5,6 +5,7 @@ from numpy.typing import ArrayLike
 
 from _fuzzyext.graph.links import LINK, Links, from_array, joined
 from fuzzyext._model.types import Floats, Indices
+from fuzzyext._runtime.call import Call
 
 _BLOCK = 1 << 20  # entries converted at a time, so that Ctrl-C is heeded between them
 _MOST_LINKS = 2**31 - 1  # the core counts their arcs in 32 bits
@@ -17,7 +18,9 @@ def _links(tails: ArrayLike, heads: ArrayLike, values: ArrayLike, two_way: bool)
     return from_array(links)
 
 
-def arc_links(n: int, tails: Indices, heads: Indices, values: Floats, symmetric: bool) -> Links:
+def arc_links(
+    n: int, tails: Indices, heads: Indices, values: Floats, symmetric: bool, call: Call
+) -> Links:
     """Every pair without a negative entry is related at level 0 or above.
 
     Such arcs are implied by those to and from one hub, except for the objects that have a
@@ -50,4 +53,4 @@ def arc_links(n: int, tails: Indices, heads: Indices, values: Floats, symmetric:
         wanted = tails[block] < heads[block] if symmetric else slice(None)
         arcs = tails[block][wanted], heads[block][wanted], values[block][wanted]
         parts.append(_links(*arcs, symmetric))
-    return joined(parts)
+    return joined(parts, call)

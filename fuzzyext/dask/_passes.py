@@ -64,7 +64,7 @@ class BlockPairs(Pairs):
         for wave, done in self._scheduler.waves(pairs):
             tasks = self._tasks(_tasks.seed_forest, wave)
             results = self._scheduler.reduce(tasks, _tasks.merge_forests, self.size)
-            links = Forest(joined([links, *results]), self.size, call).links
+            links = Forest(joined([links, *results], call), self.size, call).links
             call.report(done)
         return links
 
@@ -74,7 +74,7 @@ class BlockPairs(Pairs):
         wave, done = next(self._waves, ([], 1.0))
         shared = dask.delayed(forest, traverse=False)
         tasks = self._tasks(_tasks.band, wave, shared)
-        found = joined(self._scheduler.reduce(tasks, _tasks.merge_bands, shared))
+        found = joined(self._scheduler.reduce(tasks, _tasks.merge_bands, shared), call)
         call.report(done)
         return found, done == 1
 

@@ -60,13 +60,13 @@ def seed_forest(blocks: list[Block], pairing: Pairing) -> Links:
     pairs = _weighed(IndexedPairs(_index(blocks)), blocks, pairing)
     seeds, rows = pairs.seeds(Call(1)), _row_numbers(blocks)
     pairs.release()
-    links = merge_forests([pairs.by_object(seeds, Call(1))], len(rows)).to_array()
+    links = merge_forests([pairs.by_object(seeds)], len(rows)).to_array()
     links["tail"], links["head"] = rows[links["tail"]], rows[links["head"]]
     return from_array(links)
 
 
 def merge_forests(forests: list[Links], size: int) -> Links:
-    return Forest(joined(forests), size, Call(1)).links
+    return Forest(joined(forests, Call(1)), size, Call(1)).links
 
 
 def band(blocks: list[Block], pairing: Pairing, forest: Forest) -> Links:

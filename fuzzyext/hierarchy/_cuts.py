@@ -8,7 +8,6 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from fuzzyext._input.errors import Argument, InputError
-from fuzzyext._input.errors import Argument, InputError
 from fuzzyext._input.options import whole_number
 from fuzzyext._model.types import Integers
 from fuzzyext.hierarchy._cores import core_labels

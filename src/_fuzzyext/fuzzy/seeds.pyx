@@ -9,7 +9,7 @@ cimport cython
 from libc.stdint cimport uint64_t
 
 from _fuzzyext.fuzzy.weights cimport Weights
-from _fuzzyext.graph.links cimport UNILATERAL, Link, Links
+from _fuzzyext.graph.links cimport UNILATERAL, Link, Links, concatenated
 from _fuzzyext.graph.sets cimport root_of, separate, unite
 from _fuzzyext.index.index cimport Desk, Index
 from _fuzzyext.index.kdtree cimport Node
@@ -20,8 +20,6 @@ from _fuzzyext.runtime.signals cimport heed_ctrl_c
 from _fuzzyext.runtime.threads cimport Job
 from _fuzzyext.simd.metric cimport PANEL, ROOT
 from _fuzzyext.simd.search_kernels cimport Key
-
-from _fuzzyext.graph.links import joined
 
 cdef enum:
     NEIGHBOURS = 4  # for each point; as many as the ranking kernel finds in one pass
@@ -283,4 +281,4 @@ def seed_links(Index index, Weights weights):
     cdef Py_ssize_t islands = job.round(parts, 0.8)
     if not index.border:
         connect_islands(job, islands, parts, arena)
-    return joined(parts)
+    return concatenated(parts, index.builders)

@@ -9,7 +9,7 @@ cimport cython
 from libc.math cimport INFINITY
 from libc.stdlib cimport calloc, free
 
-from _fuzzyext.graph.forest cimport Member
+from _fuzzyext.graph.kruskal cimport Member
 from _fuzzyext.runtime.signals cimport heed_ctrl_c
 from _fuzzyext.simd.vector cimport prefetch
 

@@ -4,15 +4,17 @@ cimport cython
 from libc.math cimport INFINITY
 from libc.string cimport memcpy
 
+from _fuzzyext.graph.contraction cimport Remainder, contract
 from _fuzzyext.graph.decomposition cimport Decomposition, Part
 from _fuzzyext.graph.links cimport Link, Links, extend
 from _fuzzyext.runtime.memory cimport Arena
+from _fuzzyext.runtime.signals cimport heed_ctrl_c
 from _fuzzyext.runtime.threads cimport Job, Team
 
 cdef enum:
-    PARTS_PER_THREAD = 2
-    MOST_PARTS = 256
-    WORTH_SHARING = 1 << 13  # links
+    PARTS_PER_THREAD = 2  # more would even out the shares, but one thread does the halving
+    MOST_PARTS = 256  # by then the halving takes longer than a part
+    WORTH_SHARING = 1 << 13  # links: about a millisecond
 
 
 @cython.final
@@ -80,12 +82,7 @@ cdef int share_out(Solving job, int count, Decomposition whole) except -1:
     return 0
 
 
-def strongly_connect(Links links, Py_ssize_t size, call):
-    """Two-way links with the same classes at every weight. Uses up the given links.
-
-    With all of their arcs present, they must connect all points strongly.
-    """
-    cdef Team team = Team(call, 50.0 * links.count)
+cdef Links decomposed(Links links, Py_ssize_t size, Team team):
     cdef Decomposition whole = Decomposition(team, 0, size, links.count)
     cdef Solving job = Solving()
     cdef int count = 1
@@ -100,3 +97,32 @@ def strongly_connect(Links links, Py_ssize_t size, call):
         with nogil:
             whole.solve(job.parts[0])
     return whole.out
+
+
+cdef Links connected(Links links, Py_ssize_t size, Team team):
+    """Contracts while that halves the links, and decomposes what is left."""
+    cdef Remainder rest = contract(links, size, team)
+    cdef Links settled
+    cdef Link link
+    cdef Py_ssize_t k
+    if rest is None:
+        return decomposed(links, size, team)
+    if 2 * rest.links.count < links.count:
+        settled = connected(rest.links, rest.size, team)
+    else:
+        settled = decomposed(rest.links, rest.size, team)
+    with nogil:
+        for k in range(settled.count):  # they are no more than the links that they stand for
+            heed_ctrl_c(k)
+            link = settled.items[k]
+            link.tail, link.head = rest.points[link.tail], rest.points[link.head]
+            links.items[rest.places[k]] = link
+    return links
+
+
+def strongly_connect(Links links, Py_ssize_t size, call):
+    """Links with the same classes at every weight: two-way, or of infinite weight and so void.
+
+    Uses up the given links. With all of their arcs present, they must connect all points strongly.
+    """
+    return connected(links, size, Team(call, 50.0 * links.count))  # ns for each

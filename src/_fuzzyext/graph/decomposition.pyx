@@ -13,15 +13,15 @@ from libc.limits cimport INT_MAX
 from libc.math cimport INFINITY
 from libc.stdint cimport uint64_t
 
-from _fuzzyext.graph.links cimport sort_links
 from _fuzzyext.graph.sets cimport separate
+from _fuzzyext.graph.sorting cimport Keyed, sort_alone
 from _fuzzyext.simd.vector cimport lowest_bit
 
 cdef enum:
-    SAMPLE = 15
-    FEW_LINKS = 192
+    SAMPLE = 15  # weights, whose median divides a part evenly enough
+    FEW_LINKS = 192  # a part with more seldom has few enough vertices for `sweep`
     DEPTH = 64  # the smaller part always goes first
-    CHECK_EVERY = 1 << 18
+    CHECK_EVERY = 1 << 18  # steps: a few milliseconds
 
 
 @cython.final
@@ -131,8 +131,8 @@ cdef class Decomposition:
         What each vertex reaches then fits in one word.
         """
         cdef const Link* links = part.links
-        cdef Link arcs[2 * FEW_LINKS]
-        cdef Link spare[2 * FEW_LINKS]
+        cdef Keyed arcs[2 * FEW_LINKS]
+        cdef Keyed spare[2 * FEW_LINKS]
         cdef uint64_t reach[64]
         cdef int points[65]
         cdef int* bit_of = self.low
@@ -147,14 +147,14 @@ cdef class Decomposition:
                 return 0
         for k in range(part.count):
             tail, head = bit_of[links[k].tail], bit_of[links[k].head]
-            arcs[count] = Link(max(links[k].early, part.low), 0, tail, head)
-            arcs[count + 1] = Link(max(links[k].weight, part.low), 0, head, tail)
+            arcs[count] = Keyed(max(links[k].early, part.low), tail, head)
+            arcs[count + 1] = Keyed(max(links[k].weight, part.low), head, tail)
             count += 1 + (links[k].weight <= part.high and links[k].weight < INFINITY)
-        sort_links(arcs, spare, count)
+        sort_alone(arcs, spare, count)
         for v in range(size):
             reach[v] = <uint64_t>1 << v
         for k in range(count):
-            weight, tail, head = arcs[k].weight, arcs[k].tail, arcs[k].head
+            weight, tail, head = arcs[k].weight, arcs[k].first, arcs[k].second
             if reach[tail] >> head & 1:
                 continue
             beyond = reach[head]

@@ -1,20 +1,15 @@
 cimport cython
 from libc.math cimport INFINITY
 
+from _fuzzyext.graph.kruskal cimport Member
 from _fuzzyext.graph.links cimport Links
 from _fuzzyext.runtime.memory cimport Arena
-
-# A class is named after one of its points, and keeps its name when a smaller class joins it.
-ctypedef struct Member:
-    double joins  # the weight at which the class named after this point joins a larger one
-    int parent  # that class
-    int link  # the link that joins them
 
 
 @cython.final
 cdef class Forest:
     cdef Arena arena
-    cdef readonly Links links  # by ascending weight
+    cdef readonly Links links  # in the order in which they were given
     cdef readonly Py_ssize_t size
     cdef Member* members
 

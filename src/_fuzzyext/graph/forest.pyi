@@ -2,7 +2,6 @@ from collections.abc import Sequence
 from typing import final
 
 from _fuzzyext.graph.links import Links
-from fuzzyext._model.types import Floats, Indices
 from fuzzyext._runtime.call import Call
 
 @final
@@ -11,7 +10,3 @@ class Forest:
     size: int
     def __init__(self, links: Links, size: int, call: Call) -> None: ...
     def height_of(self, points: Sequence[int]) -> float: ...
-
-def merge_list(
-    links: Links, size: int, top: float, call: Call
-) -> tuple[Indices, Indices, Floats]: ...

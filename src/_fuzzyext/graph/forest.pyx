@@ -1,58 +1,44 @@
-"""The lightest spanning forest of some links (Kruskal's algorithm), and its classes."""
-
-import numpy as np
+"""The lightest spanning forest of some links, and its classes at every weight."""
 
 cimport cython
 from cpython.bytes cimport PyBytes_FromStringAndSize
 from libc.string cimport memcpy
 
-from _fuzzyext.graph.links cimport Link
-from _fuzzyext.graph.sets cimport root_of, separate, unite
-from _fuzzyext.runtime.signals cimport heed_ctrl_c
-from _fuzzyext.runtime.threads cimport Team
-from _fuzzyext.simd.vector cimport prefetch
-
-cdef enum:
-    AHEAD = 12
+from _fuzzyext.graph.kruskal cimport CHUNK, Kruskal
+from _fuzzyext.runtime.threads cimport Job, Team
 
 
-cdef inline void look_ahead(Links links, Py_ssize_t k, const int* sets) noexcept nogil:
-    if k + AHEAD < links.count:
-        prefetch(sets + links.items[k + AHEAD].tail)
-        prefetch(sets + links.items[k + AHEAD].head)
+@cython.final
+cdef class Keeping(Job):
+    """Copies the links that join classes, and gives the members their new numbers."""
+
+    cdef Kruskal kruskal
+    cdef Links kept
+
+    cdef int run(self, Py_ssize_t chunk, int worker) except -1 nogil:
+        cdef Py_ssize_t k, at = self.kruskal.joins_before[chunk]
+        for k in range(chunk * CHUNK, min((chunk + 1) * CHUNK, self.kruskal.links.count)):
+            if self.kruskal.ended[k] >= 0:
+                self.kept.items[at] = self.kruskal.links.items[k]
+                self.kruskal.members[self.kruskal.ended[k]].link = <unsigned>at
+                at += 1
+        return 0
 
 
 @cython.final
 cdef class Forest:
-    """Takes over the links, which join points numbered below `size`, and keeps its own."""
+    """Of links between points numbered below `size`. Of tied links, the earlier is preferred."""
 
     def __init__(self, Links links, Py_ssize_t size, call):
-        cdef Team team = Team(call, 20.0 * links.count)
-        cdef Arena scratch = Arena()
-        cdef int* sets = <int*>scratch.take(size, sizeof(int))
-        cdef Py_ssize_t k, kept = 0
-        cdef int a, b, smaller
-        cdef Link link
-        self.arena, self.links, self.size = Arena(), links, size
+        cdef Team team = Team(call, 30.0 * links.count)  # ns for each
+        cdef Keeping job = Keeping()
+        self.arena, self.links, self.size = Arena(), Links(), size
         self.members = <Member*>self.arena.take(size, sizeof(Member))
-        links.sort(team)
-        with nogil:
-            separate(sets, size)
-            for k in range(links.count):
-                heed_ctrl_c(k)
-                look_ahead(links, k, sets)
-                link = links.items[k]
-                a, b = root_of(sets, link.tail), root_of(sets, link.head)
-                if a != b and link.weight < INFINITY:
-                    smaller = unite(sets, a, b)
-                    self.members[smaller] = Member(link.weight, sets[smaller], <int>kept)
-                    links.items[kept] = link
-                    kept += 1
-            for k in range(size):
-                if sets[k] < 0:
-                    self.members[k] = Member(INFINITY, <int>k, 0)
-        links.count = kept
-        links.trim()
+        job.kruskal, job.kept = Kruskal(), self.links
+        job.kruskal.solve(links, size, NULL, self.members, team)
+        self.links.reserve(job.kruskal.joins_before[job.kruskal.chunks])
+        self.links.count = job.kruskal.joins_before[job.kruskal.chunks]
+        team.map(job, job.kruskal.chunks)
 
     def __reduce__(self):
         return restored, (self.links, PyBytes_FromStringAndSize(
@@ -77,32 +63,3 @@ def restored(Links links, bytes members):
     forest.members = <Member*>forest.arena.take(forest.size, sizeof(Member))
     memcpy(forest.members, <const char*>members, len(members))
     return forest
-
-
-def merge_list(Links links, Py_ssize_t size, double top, call):
-    """The fields of `Merges`, with the values top - weight, from links that connect all points."""
-    cdef Team team = Team(call, 20.0 * links.count)
-    cdef Arena scratch = Arena()
-    cdef int* sets = <int*>scratch.take(size, sizeof(int))
-    result = np.empty(size, np.int32), np.empty(size, np.int32), np.empty(size - 1)
-    cdef int[::1] parent = result[0], rank = result[1]
-    cdef double[::1] values = result[2]
-    cdef Py_ssize_t k, left = size - 1
-    cdef int a, b
-    links.sort(team)
-    with nogil:
-        separate(sets, size)
-        parent[0], rank[0] = 0, -1
-        for k in range(links.count):
-            heed_ctrl_c(k)
-            look_ahead(links, k, sets)
-            a, b = root_of(sets, links.items[k].tail), root_of(sets, links.items[k].head)
-            if a != b:
-                # The root of a class is its first point.
-                a, b = min(a, b), max(a, b)
-                left -= 1
-                sets[b], parent[b], rank[b] = a, a, <int>left
-                values[left] = top - links.items[k].weight
-    if left:
-        raise RuntimeError("the links do not connect all points")
-    return result

@@ -49,5 +49,4 @@ cdef class Links:
 
 
 cdef int extend(Links links, const void* items, Py_ssize_t count) except -1
-# Stable, by weight. `spare` has room for as many links.
-cdef void sort_links(Link* links, Link* spare, Py_ssize_t count) noexcept nogil
+cdef Links concatenated(parts, Team team)

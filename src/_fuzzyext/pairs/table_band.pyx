@@ -11,6 +11,7 @@ from libc.stdint cimport int64_t
 from _fuzzyext.graph.band cimport Band
 from _fuzzyext.graph.forest cimport Forest
 from _fuzzyext.graph.links cimport MUTUAL, Links, link_between
+from _fuzzyext.graph.sorting cimport Keyed, sort_alone
 from _fuzzyext.pairs.tables cimport Table, weigh
 from _fuzzyext.runtime.memory cimport Arena
 from _fuzzyext.runtime.threads cimport Job, Team, atomic_add, atomic_read, scattering_stride
@@ -36,7 +37,7 @@ cdef class Scanning(Job):
     cdef int arrange(self, Forest forest, Arena arena) except -1:
         """A class that joins a larger one follows it directly."""
         cdef Py_ssize_t k, n = forest.size
-        cdef int* joiner = <int*>arena.take(n, sizeof(int))  # by link
+        cdef Keyed* joins = <Keyed*>arena.take(2 * n, sizeof(Keyed))
         cdef int* size = <int*>arena.take(n, sizeof(int))
         cdef int point, parent, root = 0
         for point in range(n):
@@ -44,15 +45,16 @@ cdef class Scanning(Job):
             if forest.members[point].parent == point:
                 root = point
             else:
-                joiner[forest.members[point].link] = point
+                joins[forest.members[point].link] = Keyed(forest.members[point].joins, point, 0)
+        sort_alone(joins, joins + n, n - 1)
         for k in range(n - 1):
-            point = joiner[k]
+            point = joins[k].first
             parent = forest.members[point].parent
             self.place[point] = size[parent]  # counted from the parent's, for now
             size[parent] += size[point]
         self.place[root], self.order[0] = 0, root
         for k in range(n - 2, -1, -1):
-            point = joiner[k]
+            point = joins[k].first
             self.place[point] += self.place[forest.members[point].parent]
             self.order[self.place[point]] = point
             self.heights[self.place[point]] = forest.members[point].joins
