@@ -5,6 +5,7 @@ from fuzzyext._input.errors import InputError
 from fuzzyext._version import __version__
 from fuzzyext.clustering import cluster, cluster_relation
 from fuzzyext.distance import pairwise_distances
+from fuzzyext.grouping import group_within
 from fuzzyext.hierarchy import Hierarchy
 from fuzzyext.relation import (
     Violation,
@@ -46,6 +47,7 @@ __all__ = [
     "find_violation",
     "fit_levels",
     "fit_tree",
+    "group_within",
     "is_equivalence",
     "is_reflexive",
     "is_symmetric",

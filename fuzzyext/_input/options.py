@@ -1,7 +1,7 @@
 """Checks of scalar arguments."""
 
 from collections.abc import Collection
-from numbers import Integral
+from numbers import Integral, Real
 from typing import TypeVar, cast
 
 from fuzzyext._input.errors import Argument, InputError
@@ -26,3 +26,9 @@ def whole_number(name: str, value: object, low: int, high: int | None = None) ->
             return number
     bounds = f"of at least {low}" if high is None else f"from {low} to {high}"
     raise InputError(Argument(name), f" must be a whole number {bounds}; got {value!r}")
+
+
+def checked_distance(distance: object) -> float:
+    if not isinstance(distance, Real) or not float(distance) >= 0:
+        raise InputError(Argument("distance"), f" must be a number from 0 up; got {distance!r}")
+    return float(distance)
