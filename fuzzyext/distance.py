@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fuzzyext import _backend
+from fuzzyext._input import gower
 from fuzzyext._input.arrays import Numbers, writable
-from fuzzyext._input.frames import is_reordering
-from fuzzyext._input.matrices import observations
-from fuzzyext._input.metrics import Metric, chosen_metric, measurer, prepare, restore_units
+from fuzzyext._input.matrices import observations, require_same_columns
+from fuzzyext._input.metrics import GOWER, Metric, chosen_metric, measurer, prepare, restore_units
 from fuzzyext._model.points import Finish, Points
 from fuzzyext._model.types import Floats, Integers, MetricFunction
 from fuzzyext._runtime.call import Call, Progress
@@ -32,15 +32,14 @@ def pairwise_distances(
     """The distance from each row of X to each row of Y, or of X itself.
 
     `metric` is euclidean, sqeuclidean, cityblock, chebyshev, minkowski (with power `p`), cosine,
-    correlation, hamming, jaccard, or a function of two rows. Without Y the result is exactly
-    symmetric with a zero diagonal. `out` is a C-contiguous float64 array to fill.
+    correlation, hamming, jaccard (or tanimoto), dice, braycurtis, canberra, greatcircle (km, from
+    degrees), haversine (radians), gower (for mixed tables with gaps), or a function of two rows.
+    Without Y the result is exactly symmetric with a zero diagonal. `out` is a C-contiguous float64
+    array to fill.
     """
-    tables = [observations(X)] if Y is None else [observations(X), observations(Y, "Y")]
+    chosen = chosen_metric(metric, p)
+    tables = _tables(X, Y, chosen)
     left, right = tables[0].values, tables[-1].values
-    if left.shape[1] != right.shape[1]:
-        raise ValueError(f"X has {left.shape[1]} columns and Y has {right.shape[1]}")
-    if Y is not None and is_reordering(tables[0].column_names, tables[1].column_names):
-        raise ValueError("the columns of Y are not in the order of those of X; pass Y[X.columns]")
     shape = (len(left), len(right))
     if out is None:
         result = allocate(shape, "the distance matrix", "cluster(X) needs no such matrix")
@@ -50,8 +49,18 @@ def pairwise_distances(
         if any(np.may_share_memory(result, array) for array in arrays):
             raise ValueError("out must not share memory with X or Y")
     with Call(n_jobs, progress) as call:
-        fill_distances(tables, chosen_metric(metric, p), result, call)
+        fill_distances(tables, chosen, result, call)
     return result if out is None else out
+
+
+def _tables(X: ArrayLike, Y: ArrayLike | None, metric: Metric | MetricFunction) -> list[Numbers]:
+    if metric == GOWER:
+        return gower.read_together(X, Y)
+    if Y is None:
+        return [observations(X)]
+    tables = [observations(X), observations(Y, "Y")]
+    require_same_columns(*tables)
+    return tables
 
 
 def fill_distances(

@@ -1,3 +1,5 @@
+from decimal import Decimal
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
@@ -13,6 +15,8 @@ CASES = [(name, {}) for name in METRICS] + [("minkowski", {"p": p}) for p in (0.
 def test_agrees_with_scipy(backend, rng, metric, options):
     X, Y = rng.integers(0, 3, (2, 40, 15)) * rng.normal(size=15)
     distances = fx.pairwise_distances(X, Y[:29], metric=metric, **options)
+    if metric == "dice":
+        X, Y = X != 0, Y != 0
     assert_allclose(distances, cdist(X, Y[:29], metric, **options), rtol=1e-12, atol=1e-15)
 
 
@@ -63,6 +67,33 @@ def test_proportional_rows_have_cosine_distance_zero(backend):
 def test_row_without_a_direction(backend, metric, cause):
     with pytest.raises(ValueError, match=f"row 1 .*{cause}"):
         fx.pairwise_distances([[1, 2], [0, 0]], metric=metric)
+
+
+def test_tanimoto_is_jaccard():
+    assert fx.pairwise_distances([[1, 1, 0], [0, 1, 1]], metric="tanimoto")[0, 1] == 2 / 3
+
+
+@pytest.mark.parametrize(("metric", "far"), [("dice", 1), ("braycurtis", 1), ("canberra", 2)])
+def test_ratios_of_empty_and_huge_rows(backend, metric, far):
+    X = np.array([[0, 0, 0], [0, 0, 0], [3, 1, 0], [1, 1, 1]])
+    distances = fx.pairwise_distances(X, metric=metric)
+    assert distances[0, :3].tolist() == [0, 0, far]
+    assert_array_equal(fx.pairwise_distances(X * 2.0**1022, metric=metric), distances)
+
+
+def test_opposite_rows_under_bray_curtis():
+    X = np.array([[1, -2, 0], [2, -1, 0], [0, 0, 0], [-1, 2, 0]])
+    assert fx.pairwise_distances(X[1:], metric="braycurtis")[0, 2] == 3
+    with pytest.raises(ValueError, match="row 0 of X is the negative of row 3"):
+        fx.cluster(X, metric="braycurtis")
+
+
+@pytest.mark.parametrize("p", [0.1, 1.5, 3, 100])
+def test_minkowski_keeps_its_digits(backend, rng, p):
+    x = rng.lognormal(0, 3, 12)
+    exact = float(sum(Decimal(each) ** Decimal(p) for each in x) ** (1 / Decimal(p)))
+    distance = fx.pairwise_distances([x, 0 * x], metric="minkowski", p=p)[0, 1]
+    assert distance == pytest.approx(exact, rel=1e-15 / min(p, 1))
 
 
 def test_callable_metric(rng):

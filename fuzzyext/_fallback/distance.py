@@ -2,12 +2,14 @@
 
 import numpy as np
 
-from fuzzyext._fallback.exponential import decay
+from fuzzyext._fallback.arc import arc_over
+from fuzzyext._fallback.exponential import decay, logarithm
 from fuzzyext._model.points import Finish, Fold, Points
 from fuzzyext._model.types import Floats, Reals
 from fuzzyext._runtime.call import Call
 
-_WHOLE_POWER_LIMIT = 64
+_WHOLE_POWER_LIMIT, _NEGLIGIBLE = 64, 700  # as in simd/minkowski.pxi
+_FLOAT64 = np.finfo(np.float64)
 
 
 def _sum_in_order(terms: Floats) -> Floats:
@@ -17,7 +19,13 @@ def _sum_in_order(terms: Floats) -> Floats:
 def _raised(base: Floats, power: float) -> Floats:
     if power in range(1, _WHOLE_POWER_LIMIT + 1):
         return np.multiply.accumulate([base] * int(power))[-1]
-    return np.float_power(base, power)  # the C library's pow; `np.power` depends on the CPU
+    return decay(np.minimum(logarithm(np.maximum(base, _FLOAT64.tiny)) * -power, _NEGLIGIBLE))
+
+
+def _ratio(above: Floats, below: Floats) -> Floats:
+    """0 / 0 is 0."""
+    with np.errstate(over="ignore"):
+        return np.minimum(above / np.where(below, below, 1), _FLOAT64.max)
 
 
 def _fold(points: Points, row: Floats, others: Floats) -> Floats:
@@ -32,11 +40,21 @@ def _fold(points: Points, row: Floats, others: Floats) -> Floats:
         case Fold.MISMATCHES:
             return (others != row).sum(axis=1, dtype=np.float64)
         case Fold.MINKOWSKI:
-            unit = np.maximum(differences.max(axis=1), np.finfo(np.float64).tiny)
-            total = _sum_in_order(_raised(differences / unit[:, None], points.power))
-            return unit * _raised(total, 1 / points.power)
+            largest = differences.max(axis=1)
+            total = _sum_in_order(_raised(_ratio(differences, largest[:, None]), points.power))
+            return largest * _raised(np.maximum(total, 1), 1 / points.power)
+        case Fold.CAPPED:
+            return _sum_in_order(np.minimum(differences, 1))
         case Fold.JACCARD:
-            return differences.sum(axis=1) / np.maximum(np.maximum(others, row).sum(axis=1), 1)
+            return _ratio(differences.sum(axis=1), np.maximum(others, row).sum(axis=1))
+        case Fold.SORENSEN | Fold.BRAY_CURTIS:
+            return _ratio(_sum_in_order(differences), _sum_in_order(np.abs(others + row)))
+        case Fold.GOWER:
+            half = len(row) // 2
+            both = others[:, half:] * row[half:]
+            return _ratio(_sum_in_order(np.minimum(differences[:, :half], both)), both.sum(axis=1))
+        case Fold.CANBERRA:
+            return _sum_in_order(_ratio(differences, np.abs(others) + np.abs(row)))
         case Fold.PRODUCTS:
             return _sum_in_order(others * row) + 0.0  # a sum starts from 0, so it is never -0
         case Fold.MINIMA:
@@ -44,14 +62,15 @@ def _fold(points: Points, row: Floats, others: Floats) -> Floats:
         case Fold.GAUSSIANS:
             return _sum_in_order(decay(0.75 * (differences * differences)))
         case Fold.GEOMETRIC:
-            products = _sum_in_order(others * row)
-            return _sum_in_order(np.minimum(others, row) ** 2) / np.where(products, products, 1)
+            return _ratio(_sum_in_order(np.minimum(others, row) ** 2), _sum_in_order(others * row))
 
 
 def _distances(points: Points, row: Floats, others: Floats) -> Floats:
     raw = _fold(points, row, others)
     if points.finish == Finish.ROOT:
         return np.sqrt(raw)
+    if points.finish == Finish.ARC:
+        return arc_over(raw, points.radius)
     return raw / {Finish.PLAIN: 1, Finish.HALF: 2, Finish.MEAN: len(row)}[points.finish]
 
 

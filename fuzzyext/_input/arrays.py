@@ -85,7 +85,11 @@ class Numbers(NamedTuple):
 
 
 def is_sparse(data: object) -> bool:
-    return hasattr(data, "tocoo")
+    return hasattr(type(data), "tocoo")  # not the object: a frame's columns are its attributes
+
+
+def is_masked(data: Any) -> bool:
+    return isinstance(data, np.ndarray) and hasattr(data, "_mask") and np.ma.is_masked(data)
 
 
 def _from_objects(cells: Numbers) -> Reals:
@@ -109,7 +113,7 @@ def _from_objects(cells: Numbers) -> Reals:
     return values.reshape(cells.values.shape)
 
 
-def _as_array(data: Any, name: str) -> NDArray[Any]:
+def as_array(data: Any, name: str) -> NDArray[Any]:
     if is_sparse(data):
         raise TypeError(
             f"{name} is a sparse matrix: pass {name}.toarray(), or call cluster_relation "
@@ -141,7 +145,7 @@ def _refuse_masked(data: Any, cells: Numbers) -> None:
     """`np.asarray` drops the mask of an array, or of the rows in a list."""
     parts = data if isinstance(data, (list, tuple)) and cells.values.ndim > 1 else [data]
     for at, part in enumerate(parts):
-        if hasattr(part, "_mask") and np.ma.is_masked(part):
+        if is_masked(part):
             where = cells.cell(at * part.size + int(np.ma.getmaskarray(part).argmax()))
             raise InputError(Argument(cells.name), " has a masked (missing) value at ", where)
 
@@ -159,7 +163,7 @@ def numbers(data: Any, name: str, *, keep_float32: bool = False, first_row: int 
             return Numbers(name, data, _DOUBLE_NOISE, None, None, first_row)
         array, row_names, column_names = data, None, None
     else:
-        array = _as_array(data, name)
+        array = as_array(data, name)
         row_names, column_names = frames.labels(data)
     single = array.dtype.kind == "f" and array.dtype.itemsize <= 4
     noise = SINGLE_NOISE if single else _DOUBLE_NOISE

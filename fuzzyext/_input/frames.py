@@ -1,7 +1,7 @@
 """The values and labels of pandas and Polars objects, without importing either library."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,11 +12,16 @@ def is_frame(data: object) -> bool:
 
 
 def is_series(data: object) -> bool:
-    return hasattr(data, "to_frame") and len(getattr(data, "shape", ())) == 1
+    return hasattr(type(data), "to_frame") and len(getattr(data, "shape", ())) == 1
 
 
 def _is_pandas(frame: object) -> bool:
-    return hasattr(frame, "iloc")
+    return hasattr(type(frame), "iloc")
+
+
+def _is_polars(frame: object) -> bool:
+    """Asks the class, since pandas offers a frame's columns as attributes, under any name."""
+    return hasattr(type(frame), "iter_rows")
 
 
 def labels(data: Any) -> tuple[NDArray[Any] | None, list[Any] | None]:
@@ -33,7 +38,7 @@ def labels(data: Any) -> tuple[NDArray[Any] | None, list[Any] | None]:
 def to_array(frame: Any) -> NDArray[Any]:
     """Floats with NaN for what is missing, or each cell as it is if some column is not numeric."""
     dtypes = set(frame.dtypes)
-    if hasattr(frame, "rows"):  # Polars, whose own conversion would turn dates into numbers
+    if _is_polars(frame):  # its own conversion would turn dates into numbers
         if all(dtype.is_numeric() or dtype.to_python() is bool for dtype in dtypes):
             single = all(str(dtype) == "Float32" for dtype in dtypes)
             return (frame if single else frame.cast(float)).to_numpy()
@@ -65,3 +70,28 @@ def is_reordering(first: Sequence[Any] | None, second: Sequence[Any] | None) -> 
         return False
     codes = {label: code for code, label in enumerate(first)}
     return [codes[label] for label in first] != [codes[label] for label in second]
+
+
+class Column(NamedTuple):
+    values: NDArray[Any]  # numbers with NaN for gaps, times with NaT, or else each cell as it is
+    is_categorical: bool = False  # declared so, even if its values are numbers
+
+
+def typed_column(table: Any, place: int) -> Column:
+    """One column of a frame or an array, whatever it holds."""
+    if _is_pandas(table):
+        series = table.iloc[:, place]
+        kind = series.dtype.kind
+        if kind in "biuf":
+            return Column(series.to_numpy(np.float64, na_value=np.nan))
+        if kind in "mM":
+            return Column(series.to_numpy(f"{kind}8[us]", na_value=np.array("NaT", f"{kind}8[us]")))
+        return Column(series.to_numpy(object), series.dtype.name == "category")
+    if _is_polars(table):
+        series = table.to_series(place)
+        if series.dtype.is_numeric():
+            return Column(series.cast(float).to_numpy())
+        if series.dtype.is_temporal():
+            return Column(series.to_numpy())
+        return Column(np.fromiter(series.to_list(), object, len(series)))
+    return Column(np.asarray(table)[:, place])

@@ -71,6 +71,13 @@ def observations(data: Any, name: str = "X", first_row: int = 0) -> Numbers:
     raise ValueError(fault)
 
 
+def require_same_columns(X: Numbers, Y: Numbers) -> None:
+    if X.values.shape[1] != Y.values.shape[1]:
+        raise ValueError(f"X has {X.values.shape[1]} columns and Y has {Y.values.shape[1]}")
+    if frames.is_reordering(X.column_names, Y.column_names):
+        raise ValueError("the columns of Y are not in the order of those of X; pass Y[X.columns]")
+
+
 def square(data: Any, name: str, *, keep_float32: bool = False) -> Numbers:
     matrix = numbers(data, name, keep_float32=keep_float32)
     _check_square(matrix.values.shape, name)

@@ -9,7 +9,10 @@ import numpy as np
 from fuzzyext import _backend
 from fuzzyext._input.arrays import Numbers
 from fuzzyext._input.errors import Argument, InputError
+from fuzzyext._input.gower import gower_points
+from fuzzyext._input.opposites import refuse_opposites, signed_hashes
 from fuzzyext._input.options import choice
+from fuzzyext._input.places import GLOBES, on_sphere
 from fuzzyext._model.points import Finish, Fold, Points
 from fuzzyext._model.types import Floats, Indices, Measure, MetricFunction
 from fuzzyext._runtime.call import Call
@@ -25,13 +28,23 @@ _RECIPES = {
     "correlation": (Fold.SQUARES, Finish.HALF, 0),
     "hamming": (Fold.MISMATCHES, Finish.MEAN, 0),
     "jaccard": (Fold.JACCARD, Finish.PLAIN, 0),
+    "dice": (Fold.SORENSEN, Finish.PLAIN, 0),
+    "braycurtis": (Fold.BRAY_CURTIS, Finish.PLAIN, 0),
+    "canberra": (Fold.CANBERRA, Finish.PLAIN, 0),
+    "greatcircle": (Fold.SQUARES, Finish.ARC, 0),
+    "haversine": (Fold.SQUARES, Finish.ARC, 0),
+    "gower": (Fold.GOWER, Finish.PLAIN, 0),
 }
-_ALIASES = {"l2": "euclidean", "l1": "cityblock", "manhattan": "cityblock"}
+_ALIASES = {"l2": "euclidean", "l1": "cityblock", "manhattan": "cityblock", "tanimoto": "jaccard"}
 _MINKOWSKI_CASES = {1: "cityblock", 2: "euclidean", math.inf: "chebyshev"}
 _LEAST_POWER = 0.1  # below it the root of a sum can overflow
 _TINY, _HUGE = 1e-100, 1e100  # between them, squares of differences are safe
 
-METRICS = tuple(_RECIPES)
+_LARGEST_SUMMAND = 2.0**960  # sums of as many of these as memory holds are still finite
+_OWN_COLUMNS = (*GLOBES, "gower")  # they give each column a meaning, and so its scale
+
+ALL_METRICS = tuple(_RECIPES)
+METRICS = tuple(name for name in _RECIPES if name not in _OWN_COLUMNS)  # for any finite table
 
 
 class Metric(NamedTuple):
@@ -45,6 +58,7 @@ class Metric(NamedTuple):
 
 _NAMED = {name: Metric(name) for name in _RECIPES}
 _NAMED |= {alias: Metric(name) for alias, name in _ALIASES.items()}
+GOWER = _NAMED["gower"]
 
 
 def is_precomputed(metric: object) -> bool:
@@ -77,6 +91,14 @@ def chosen_metric(metric: object, p: float | None) -> Metric | MetricFunction:
     return metric
 
 
+def refuse_scale(scale: object, metric: Metric | MetricFunction) -> None:
+    if scale is not None and isinstance(metric, Metric) and metric.name in _OWN_COLUMNS:
+        fault = ", which has its own scale for each column"
+        raise InputError(
+            Argument("scale"), " does not apply to ", Argument("metric", metric.name), fault
+        )
+
+
 class Units(NamedTuple):
     """An exact change of units that keeps differences from overflow and underflow."""
 
@@ -94,6 +116,13 @@ def safe_units(low: Floats, high: Floats) -> Units | None:
     if magnitudes.max() < _HUGE and (largest > _TINY or largest == 0):
         return None
     return Units(math.frexp(largest)[1], (low < high).astype(np.float64))
+
+
+def units_of_ratios(metric: Metric, magnitude: float, features: int) -> Units | None:
+    """For the metrics that add |x| and |y|, to which even a constant column matters."""
+    if magnitude < _LARGEST_SUMMAND or metric.name not in ("braycurtis", "canberra"):
+        return None
+    return Units(math.frexp(magnitude / _LARGEST_SUMMAND)[1], np.ones(features))
 
 
 def _units_for(tables: tuple[Numbers, ...], magnitude: float) -> Units | None:
@@ -125,20 +154,32 @@ def as_points(table: Numbers, metric: Metric, units: Units | None, call: Call) -
     rows = table.values
     if finish == Finish.HALF:
         rows = directions(table, metric.name == "correlation", call)
-    elif fold == Fold.JACCARD:
+    elif finish == Finish.ARC:
+        return Points(
+            on_sphere(table, metric.name), fold, finish, radius=GLOBES[metric.name].radius
+        )
+    elif fold in (Fold.JACCARD, Fold.SORENSEN):
         rows = (rows != 0).astype(np.float64)
-    elif units and degree:
+    elif units:
         return Points(units(rows), fold, finish, metric.power, units.exponent * degree)
     return Points(rows, fold, finish, metric.power)
 
 
 def prepare(metric: Metric, call: Call, *tables: Numbers) -> list[Points]:
     """Checks that the tables are finite, and readies them for distances within and between them."""
-    magnitude = 0.0
+    if metric == GOWER:
+        return gower_points(*tables)
+    least = magnitude = 0.0
     for table in tables:
         low, high = table.extremes(call)
-        magnitude = max(magnitude, -low, high)
-    units = _units_for(tables, magnitude) if metric.has_units else None
+        least, magnitude = min(least, low), max(magnitude, -low, high)
+    if least < 0 and metric.name == "braycurtis":
+        hashes = [signed_hashes(table.values) for table in tables]
+        refuse_opposites(hashes[0], hashes[-1], (tables[0].name, tables[-1].name))
+    if metric.has_units:
+        units = _units_for(tables, magnitude)
+    else:
+        units = units_of_ratios(metric, magnitude, tables[0].values.shape[1])
     return [as_points(table, metric, units, call) for table in tables]
 
 

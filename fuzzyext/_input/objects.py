@@ -6,17 +6,20 @@ from typing import Any, NamedTuple, ParamSpec, Protocol, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from fuzzyext._input import matrices
+from fuzzyext._input import gower, matrices
 from fuzzyext._input.arrays import Numbers
 from fuzzyext._input.errors import Argument, InputError
 from fuzzyext._input.metrics import (
+    GOWER,
     Metric,
     chosen_metric,
     is_precomputed,
     measurer,
     prepare,
+    refuse_scale,
     restore_units,
 )
+from fuzzyext._input.mixed import encoded
 from fuzzyext._input.recipe import Recipe
 from fuzzyext._input.scaling import column_map
 from fuzzyext._input.weights import sample_weights
@@ -129,6 +132,12 @@ def read_rows(
 ) -> tuple[Numbers, Recipe]:
     """Observations after scaling, and the recipe that was fitted to them."""
     chosen = chosen_metric(metric, p)
+    refuse_scale(scale, chosen)
+    if chosen == GOWER:
+        table, categories = encoded(data, name)
+        ranges = gower.ranges(categories, table)
+        recipe = Recipe(chosen, len(categories), table.column_names, ranges, categories)
+        return table._replace(values=ranges(table.values)), recipe
     table, scaling = matrices.observations(data, name), None
     if metric is None:
         matrices.refuse_square_look_alike(table, call, f"{caller}(D, metric='precomputed')")

@@ -7,7 +7,8 @@ import numpy as np
 from fuzzyext._input import frames, matrices
 from fuzzyext._input.arrays import Numbers
 from fuzzyext._input.errors import Argument, InputError
-from fuzzyext._input.metrics import Metric, measurer, named_metric, prepare
+from fuzzyext._input.metrics import GOWER, Metric, measurer, named_metric, prepare
+from fuzzyext._input.mixed import Categories, encoded
 from fuzzyext._input.scaling import ColumnMap
 from fuzzyext._model.points import Points
 from fuzzyext._model.types import Floats, Measure, MetricFunction
@@ -18,21 +19,26 @@ class Recipe(NamedTuple):
     metric: Metric | MetricFunction | None  # None for stored distances
     width: int  # the columns that new rows need; with stored distances, the number of objects
     column_names: list[Any] | None = None
-    scaling: ColumnMap | None = None
+    scaling: ColumnMap | None = None  # under Gower's metric, to each column's range
+    categories: Categories | None = None  # under Gower's metric alone
 
     def read(self, data: Any, call: Call, name: str = "Y") -> Numbers:
         """New rows, checked and scaled as the first were; or their distances to the first."""
         if self.metric is None:
             matrices.refuse_sparse_distances(data, name)
-        table = matrices.observations(data, name)
-        self._check_columns(table)
-        if self.metric is None:
-            matrices.check_distances(table, call)
-        elif self.scaling:
-            table.extremes(call)
-            with np.errstate(over="ignore"):  # `between` refuses what has become infinite
-                return table._replace(values=self.scaling(table.values))
-        return table
+        if self.categories is not None:
+            table, _ = encoded(data, name, self.categories, self._check_columns)
+        else:
+            table = matrices.observations(data, name)
+            self._check_columns(table)
+            if self.metric is None:
+                matrices.check_distances(table, call)
+            elif self.scaling:
+                table.extremes(call)
+        if self.scaling is None:
+            return table
+        with np.errstate(over="ignore"):  # `between` deals with what has become infinite
+            return table._replace(values=self.scaling(table.values))
 
     def between(self, new: Numbers, known: Floats, call: Call) -> tuple[Points, Points] | Measure:
         """Readies what `read` gave for distances to `known`, some rows of `Objects.table`.
@@ -74,6 +80,7 @@ class Recipe(NamedTuple):
             "width": self.width,
             "column_names": self.column_names and list(map(str, self.column_names)),
             "scaling": self.scaling and [part.tolist() for part in self.scaling],
+            "categories": self.categories,
         }
 
     @classmethod
@@ -84,8 +91,11 @@ class Recipe(NamedTuple):
             width, names, scaling = int(plain["width"]), plain["column_names"], plain["scaling"]
             if scaling is not None:
                 scaling = ColumnMap(*np.array(scaling, np.float64).reshape(4, width))
-            if names is not None and len(names) != width:
-                raise ValueError("its columns and their names differ in number")
+            categories = plain["categories"]
+            if (categories is not None) != (metric == GOWER):
+                raise ValueError("the record of the metric is damaged: categories go with Gower's")
+            if any(part is not None and len(part) != width for part in (names, categories)):
+                raise ValueError("the record of the metric is damaged: its columns do not add up")
         except (KeyError, TypeError) as error:
             raise ValueError(f"the record of the metric is damaged: {error!r}") from None
-        return cls(metric, width, names, scaling)
+        return cls(metric, width, names, scaling, categories)

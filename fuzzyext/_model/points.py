@@ -9,19 +9,27 @@ from fuzzyext._model.types import Floats, Selection
 
 
 class Fold(IntEnum):
-    """What is gathered over the features, in order. simd/metric.pxd has the same codes."""
+    """What is gathered over the features, in order. simd/metric.pxd has the same codes.
+
+    Under GOWER a row is its values, and then for each a 1 if it is present or a 0 if it is not.
+    """
 
     SQUARES = 0
     ABSOLUTES = 1
     LARGEST = 2
     MISMATCHES = 3
     MINKOWSKI = 4
-    JACCARD = 5
+    CAPPED = 5  # Σ min(|x - y|, 1)
+    JACCARD = 6  # the features are 0 or 1
+    SORENSEN = 7  # Dice's distance, likewise
+    GOWER = 8  # the mean of CAPPED's terms over the features that both rows have
+    BRAY_CURTIS = 9
+    CANBERRA = 10
     # These measure likeness, for `similarity`: only `pairwise` takes them.
-    PRODUCTS = 6  # Σ xy
-    MINIMA = 7  # Σ min(x, y)
-    GAUSSIANS = 8  # Σ exp(-¾ (x - y)²)
-    GEOMETRIC = 9  # Σ min(x, y)² / Σ xy, or 0 for 0 / 0
+    PRODUCTS = 11  # Σ xy
+    MINIMA = 12  # Σ min(x, y)
+    GAUSSIANS = 13  # Σ exp(-¾ (x - y)²)
+    GEOMETRIC = 14  # Σ min(x, y)² / Σ xy, or 0 for 0 / 0
 
 
 class Finish(IntEnum):
@@ -31,6 +39,7 @@ class Finish(IntEnum):
     ROOT = 1
     HALF = 2
     MEAN = 3
+    ARC = 4  # along the sphere on which the points lie, from the squared chord
 
 
 class Points(NamedTuple):
@@ -39,6 +48,7 @@ class Points(NamedTuple):
     finish: Finish
     power: float = 2.0
     exponent: int = 0  # the caller's distances are those of `rows` times 2**exponent
+    radius: float = 1.0  # of the sphere, under ARC
 
     def take(self, chosen: Selection) -> "Points":
         """Some of the points, in the same compact form."""

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from collections.abc import Sequence
 from typing import NoReturn, get_args
 
-from fuzzyext._input.metrics import METRICS
+from fuzzyext._input.metrics import ALL_METRICS
 from fuzzyext._model.types import Method, Scale
 from fuzzyext._version import __version__
 from fuzzyext.relation.measures import MEASURES
@@ -71,7 +71,7 @@ def _add_pairs(parser: ArgumentParser) -> None:
 def _add_clustering(parser: ArgumentParser) -> None:
     group = parser.add_argument_group("clustering")
     add, tree = group.add_argument, group.add_mutually_exclusive_group().add_argument
-    add("--metric", type=str.lower, metavar="NAME", help=f"one of {', '.join(METRICS)}")
+    add("--metric", type=str.lower, metavar="NAME", help=f"one of {', '.join(ALL_METRICS)}")
     add("--p", type=number, help="the power of the minkowski metric")
     add("--scale", type=str.lower, choices=get_args(Scale), help="scales each feature first")
     add("--similarity", type=str.lower, metavar="MEASURE", help=f"one of {', '.join(MEASURES)}")

@@ -10,7 +10,16 @@ from numpy.typing import NDArray
 
 from _fuzzyext.index.boxes import box_distances
 from fuzzyext._input.matrices import observations
-from fuzzyext._input.metrics import Metric, Units, as_points, safe_units
+from fuzzyext._input.metrics import (
+    GOWER,
+    Metric,
+    Units,
+    as_points,
+    refuse_scale,
+    safe_units,
+    units_of_ratios,
+)
+from fuzzyext._input.opposites import refuse_opposites, signed_hashes
 from fuzzyext._input.scaling import ColumnMap, column_map
 from fuzzyext._model.points import Points
 from fuzzyext._model.types import Floats
@@ -46,6 +55,9 @@ class Blocks:
     """The blocks as delayed `Points`, with what the client knows of each: its rows and its box."""
 
     def __init__(self, source: Source, metric: Metric, scale: object) -> None:
+        refuse_scale(scale, metric)
+        if metric == GOWER:
+            raise ValueError("fuzzyext.dask has no metric='gower': call fuzzyext on X.compute()")
         self.scheduler = scheduler = source.scheduler
         raw = source.array.to_delayed().ravel()
         starts = np.cumsum([0, *source.array.chunks[0]]).tolist()
@@ -58,7 +70,10 @@ class Blocks:
             lazy = column_map(source.array, scale, (extremes[0], extremes[1]))
             scaling = ColumnMap(*scheduler.compute(list(lazy)))
             extremes = scaling(extremes)
-        units = safe_units(*extremes) if metric.has_units else None
+        if metric.has_units:
+            units = safe_units(*extremes)
+        else:
+            units = units_of_ratios(metric, np.abs(extremes).max(), extremes.shape[1])
         self.points = [
             dask.delayed(_prepared)(block, rows.start, metric, scaling, units)
             for block, rows in zip(raw, self.rows, strict=True)
@@ -66,6 +81,10 @@ class Blocks:
         self.outlines: list[Points] = scheduler.compute(
             [dask.delayed(_outline)(points) for points in self.points]
         )
+        if metric.name == "braycurtis" and extremes.min() < 0:
+            tasks = [dask.delayed(signed_hashes)(points.rows) for points in self.points]
+            hashes = np.concatenate(scheduler.compute(tasks))
+            refuse_opposites(hashes, hashes)
 
     def pairs(self) -> list[Pair]:
         return list(combinations_with_replacement(range(len(self.rows)), 2))

@@ -19,8 +19,9 @@ from _fuzzyext.index.kdtree cimport Node
 from _fuzzyext.index.tiles cimport Pair, choose, measure_pairs, pair_at, sift, sift_again
 from _fuzzyext.runtime.memory cimport Arena
 from _fuzzyext.runtime.threads cimport Job, atomic_add, atomic_read, scattering_stride
+from _fuzzyext.simd.arc cimport arc_stretch
 from _fuzzyext.simd.dispatch cimport kernels
-from _fuzzyext.simd.metric cimport PANEL, finished, panels_for
+from _fuzzyext.simd.metric cimport ARC, PANEL, finished, panels_for
 from _fuzzyext.simd.search_kernels cimport LARGEST_LEAF, Sieve
 
 cdef double NEAR_TIE = 1 - 1e-11
@@ -72,7 +73,10 @@ cdef class Searching(Job):
     ) noexcept nogil:
         """Whether all pairs are redundant. A limit has some slack, so weights decide near ties."""
         cdef double limit = self.limit(a, b, passage)
-        if not NEAR_TIE * limit < bound < limit:
+        cdef double reach = bound
+        if self.index.metric.finish == ARC:  # limits take a chord for its arc, so they are too wide
+            reach *= arc_stretch(bound, self.index.metric.radius)
+        if bound >= limit or reach <= NEAR_TIE * limit:
             return bound >= limit
         cdef double level = max(a.level, b.level), distance = finished(&self.index.metric, bound)
         cdef bint forth = self.hubs.level(distance / a.divisor) >= max(level, passage.forth)
@@ -133,7 +137,7 @@ cdef class Searching(Job):
                 band.flush()
                 sharing.stop = 0
             tiles += 1
-            if tiles % 16 == 0 or self.index.large_leaves:
+            if tiles % 16 == 0 or self.index.dear_tiles:
                 self.index.team.check(worker)
         return band.flush()
 

@@ -6,7 +6,7 @@ from _fuzzyext.index.index cimport Index
 from _fuzzyext.index.kdtree cimport Node
 from _fuzzyext.runtime.memory cimport Arena
 from _fuzzyext.runtime.threads cimport Job
-from _fuzzyext.simd.metric cimport ROOT
+from _fuzzyext.simd.metric cimport takes_root
 from _fuzzyext.simd.search_kernels cimport Limits
 
 # Levels and scales are kept so that their product is a raw distance: squared, under a root.
@@ -31,7 +31,7 @@ cdef class Hubs(Job):
     cdef int choose_hub(self, Node node) noexcept nogil
 
     cdef inline double level(self, double weight) noexcept nogil:
-        return weight * weight if self.index.metric.finish == ROOT else weight
+        return weight * weight if takes_root(&self.index.metric) else weight
 
     cdef inline Limits limits(self, int leaf) noexcept nogil:
         cdef int start = self.index.nodes[leaf].start

@@ -18,7 +18,7 @@ from _fuzzyext.pairs.shortlists cimport Shortlists, lists_from
 from _fuzzyext.runtime.memory cimport Arena
 from _fuzzyext.runtime.signals cimport heed_ctrl_c
 from _fuzzyext.runtime.threads cimport Job
-from _fuzzyext.simd.metric cimport PANEL, ROOT
+from _fuzzyext.simd.metric cimport PANEL, takes_root
 from _fuzzyext.simd.search_kernels cimport Key
 
 cdef enum:
@@ -106,7 +106,7 @@ cdef class Seeding(Job):
         out.reserve(size * 5 // 4)
         for i in range(size):
             factor = self.weights.divisors[batch.start] / self.weights.divisors[batch.start + i]
-            factors[i] = factor * factor if self.index.metric.finish == ROOT else factor
+            factors[i] = factor * factor if takes_root(&self.index.metric) else factor
         for k in range(size * NEIGHBOURS):
             i, j = <int>(k // NEIGHBOURS), batch.neighbours.who[k]
             if batch.start <= j < batch.stop:

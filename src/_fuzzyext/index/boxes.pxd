@@ -2,10 +2,14 @@
 # least value of each feature, then the greatest. Rounding never decreases with its argument, so
 # folding the offsets between the boxes bounds the computed distances, not just the real ones.
 
+from libc.math cimport INFINITY
+
 from _fuzzyext.simd.dispatch cimport kernels
 from _fuzzyext.simd.distance_kernels cimport Rows
 from _fuzzyext.simd.margins cimport minkowski_margin
-from _fuzzyext.simd.metric cimport JACCARD, MINKOWSKI, PANEL, SQUARES, Metric
+from _fuzzyext.simd.metric cimport (
+    BRAY_CURTIS, CANBERRA, MINKOWSKI, PANEL, SQUARES, Metric, folds_differences,
+)
 
 
 cdef inline double safe_bound(const Metric* metric, double raw, bint far) noexcept nogil:
@@ -36,8 +40,8 @@ cdef inline double box_bound(
             offset = offset_between(a + k, b + k, features, far)
             total += offset * offset
         return total
-    if metric.fold == JACCARD:
-        return far
+    if not folds_differences(metric):  # all that is known is the range of the metric
+        return INFINITY if far and metric.fold in (BRAY_CURTIS, CANBERRA) else far
     for k in range(features):
         offset = offset_between(a + k, b + k, features, far)
         for lane in range(PANEL):

@@ -65,7 +65,7 @@ cdef class TreeSearch(RecordSearch):
                 plan_visits(desk, visit, self.visit(desk, leaf, right), True)
                 continue
             tiles += 1
-            if tiles % 16 == 0 or self.index.large_leaves:
+            if tiles % 16 == 0 or self.index.dear_tiles:
                 self.index.team.check(worker)
             if self.choose_rows(desk, leaf, visit.node, &own):
                 if self.compare(desk, leaf, visit.node, &own):

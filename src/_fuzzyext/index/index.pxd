@@ -62,6 +62,7 @@ cdef class Index:
     cdef int border  # the position where the second set of points starts, if there are two
     cdef bint large_leaves  # a task is then one leaf, and one tile takes long
     cdef readonly bint prunes  # whether boxes rule most pairs out
+    cdef bint dear_tiles  # whether each takes so long that Ctrl-C is looked for after it
     cdef bint selects  # whether single points are tested against boxes too
     cdef Filter filter  # or None
     cdef double* panels  # NULL if the filter has no use for them

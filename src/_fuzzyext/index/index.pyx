@@ -17,11 +17,14 @@ from _fuzzyext.rows.source cimport Source, pack, source_of
 from _fuzzyext.runtime.threads cimport Job
 from _fuzzyext.simd.dispatch cimport kernels
 from _fuzzyext.simd.distance_kernels cimport Rows
-from _fuzzyext.simd.metric cimport JACCARD, MINKOWSKI, SQUARES, metric_of, panels_for
+from _fuzzyext.simd.metric cimport (
+    MINKOWSKI, SQUARES, folds_differences, metric_of, pair_cost, panels_for,
+)
 
 cdef enum:
     MOST_TO_SELECT = 32  # features; with more, panels beside the filter would cost too much memory
     FEWEST_TO_FILTER = 400  # points; with fewer, the filter does not repay its making
+    CHEAP_PAIR = 64  # terms; with more, a tile dwarfs a look at the clock
     # A task of small leaves has a quarter of the points, within these limits. Seeds are joined
     # within a task, so a larger one leaves less serial work, until it outgrows the cache.
     LEAST_TASK = 512
@@ -121,6 +124,7 @@ cdef class Index:
         self.builders = Team(call, n * (10 + features / 2))
         self.team.size = max(self.team.size, self.builders.size)
         self.plant(border, small)
+        self.dear_tiles = self.large_leaves or pair_cost(&self.metric) > CHEAP_PAIR
         if self.metric.fold == SQUARES and self.large_leaves:
             self.filter = Filter()
             self.filter.build(self.tree, self.builders)
@@ -167,7 +171,7 @@ cdef class Index:
 
         small |= source.features <= FEW_FEATURES or count < FEWEST_TO_FILTER
         small |= self.metric.fold == MINKOWSKI  # its tiles are dear
-        small &= self.metric.fold != JACCARD  # boxes say nothing about it
+        small &= folds_differences(&self.metric)
         cdef int leaf_size = leaf_size_for(&self.metric, small)
         self.large_leaves = not small
         self.tree = build_tree(source, distinct, count, leaf_size, self.border, self.builders)
@@ -175,7 +179,7 @@ cdef class Index:
         self.nodes = self.tree.nodes
         cdef int per_task = min(max(count // 4, LEAST_TASK), LARGEST_TASK)
         self.group = (per_task + leaf_size - 1) // leaf_size if small else 1
-        self.prunes = small or (self.metric.fold != JACCARD and boxes_prune(self))
+        self.prunes = small or (folds_differences(&self.metric) and boxes_prune(self))
         return 0
 
     cdef int lay_desks(self, int leaf_size) except -1:

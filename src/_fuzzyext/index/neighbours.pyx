@@ -201,6 +201,6 @@ cdef int find_neighbours(
             radius = radius_of(index, &seeker)
         if effort == ROUGH and tiles >= (most_tiles if radius < INFINITY else PATIENCE):
             break
-        if tiles % 16 == 0 or index.large_leaves:
+        if tiles % 16 == 0 or index.dear_tiles:
             index.team.check(worker)
     return 0

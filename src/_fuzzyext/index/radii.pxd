@@ -21,5 +21,5 @@ cdef Radii radii_of(Index index, Radii other)
 
 
 cdef inline void take_roots(const double* squares, Py_ssize_t count, double* out) noexcept nogil:
-    cdef Metric euclidean = Metric(SQUARES, ROOT, 1, 2)
+    cdef Metric euclidean = Metric(SQUARES, ROOT, 1, 2, 1)
     kernels().distance.finish(&euclidean, squares, count, out)

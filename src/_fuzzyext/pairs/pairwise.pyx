@@ -6,11 +6,12 @@ from _fuzzyext.runtime.threads cimport Job, Team
 from _fuzzyext.simd.dispatch cimport kernels
 from _fuzzyext.simd.distance_kernels cimport Rows
 from _fuzzyext.simd.fetch cimport fetch
-from _fuzzyext.simd.metric cimport GAUSSIANS, MINKOWSKI, PANEL, Metric, metric_of, panels_for
+from _fuzzyext.simd.metric cimport PANEL, Metric, metric_of, pair_cost, panels_for
 
 cdef enum:
     STRIP = 128  # rows in a task
     TILE = 16384  # distances computed at a time
+    MOST_TERMS = 1 << 27  # in a tile, which Ctrl-C must wait for: some hundredths of a second
     ROWS_AHEAD = 4
     MIRROR_FEATURES = 12  # with fewer, computing a distance again is cheaper than copying it
 
@@ -111,7 +112,7 @@ cdef int run_pairwise(points, others, Layout layout, double* out, call) except -
     job.count, packing.source = len(points.rows), source_of(others.rows)
     job.columns = packing.count = len(others.rows)
     cdef Py_ssize_t features = job.metric.features
-    cdef Py_ssize_t cost = features * (64 if job.metric.fold in (MINKOWSKI, GAUSSIANS) else 1)
+    cdef Py_ssize_t cost = pair_cost(&job.metric)
     job.team = Team(call, (0.5 + cost / 30.0) * job.count * job.columns)
     if cost < MIRROR_FEATURES:
         # Long, low tiles write the output in order.
@@ -119,7 +120,8 @@ cdef int run_pairwise(points, others, Layout layout, double* out, call) except -
         job.height, job.width = PANEL, TILE // (4 * PANEL)
     else:
         job.layout = layout
-        job.height, job.width = STRIP if cost < 8192 else PANEL, TILE // STRIP
+        job.height = STRIP if cost * TILE < MOST_TERMS else PANEL
+        job.width = TILE // STRIP if cost * PANEL * STRIP < MOST_TERMS else PANEL
     job.stride = job.width + PANEL  # not a power of two, so a column spreads over the cache
     job.tiles = <double*>arena.take(job.team.size * job.height * job.stride, sizeof(double))
     packing.panels = <double*>arena.take(panels_for(job.columns) * PANEL * features, sizeof(double))

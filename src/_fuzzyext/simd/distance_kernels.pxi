@@ -1,16 +1,13 @@
 # Exact distances. Each lane is one pair of points, so every lane width gives the same bits.
 
-from libc.float cimport DBL_MIN
-from libc.math cimport pow
-
 from _fuzzyext.simd.distance_kernels cimport DistanceKernels, Rows
 from _fuzzyext.simd.metric cimport (
-    ABSOLUTES, GAUSSIANS, GEOMETRIC, JACCARD, LARGEST, MINIMA, MISMATCHES, PANEL, PRODUCTS, ROOT,
-    SQUARES, Metric, finished,
+    ABSOLUTES, BRAY_CURTIS, CANBERRA, CAPPED, GAUSSIANS, GEOMETRIC, GOWER, JACCARD, LARGEST, MINIMA,
+    MISMATCHES, PANEL, PRODUCTS, ROOT, SORENSEN, SQUARES, Metric, finished,
 )
 from _fuzzyext.simd.vector cimport (
     LANES, vd, vd_abs, vd_add, vd_add_by_multiplier, vd_div, vd_load, vd_max, vd_min, vd_mul,
-    vd_splat, vd_sqrt, vd_store, vd_sub, vd_unequal,
+    vd_splat, vd_sqrt, vd_store, vd_sub, vd_unequal, vd_unsigned_min,
 )
 
 include "exponential.pxi"
@@ -25,6 +22,10 @@ ctypedef struct Largest:
     char unused
 ctypedef struct Mismatches:
     char unused
+ctypedef struct Capped:
+    char unused
+ctypedef struct Canberra:
+    char unused
 ctypedef struct Products:
     char unused
 ctypedef struct Minima:
@@ -32,28 +33,34 @@ ctypedef struct Minima:
 ctypedef struct Gaussians:
     char unused
 
-ctypedef fused Folding:
-    Squares
-    Absolutes
-    Largest
-    Mismatches
-
 ctypedef fused AnyFolding:
     Squares
     Absolutes
     Largest
     Mismatches
+    Capped
+    Canberra
     Products
     Minima
     Gaussians
 
 cdef enum:
     PANEL_VECTORS = PANEL // LANES
-    WHOLE_POWER_LIMIT = 64
+
+
+cdef inline vd one_if_zero(vd values) noexcept nogil:
+    return vd_sub(vd_splat(1), vd_unequal(values, vd_splat(0)))
+
+
+cdef inline const double* lanes_at(
+    const double* panels, Py_ssize_t features, Py_ssize_t vector
+) noexcept nogil:
+    """The first feature of the points that make up one vector."""
+    return panels + vector // PANEL_VECTORS * PANEL * features + vector % PANEL_VECTORS * LANES
 
 
 cdef inline vd fold_in(AnyFolding* _kind, vd total, vd x, vd y) noexcept nogil:
-    cdef vd difference = vd_sub(x, y)
+    cdef vd size, difference = vd_sub(x, y)
     if AnyFolding is Squares:
         return vd_add(total, vd_mul(difference, difference))
     elif AnyFolding is Absolutes:
@@ -62,6 +69,11 @@ cdef inline vd fold_in(AnyFolding* _kind, vd total, vd x, vd y) noexcept nogil:
         return vd_max(total, vd_abs(difference))
     elif AnyFolding is Mismatches:
         return vd_add(total, vd_unequal(x, y))
+    elif AnyFolding is Capped:
+        return vd_add_by_multiplier(vd_unsigned_min(vd_abs(difference), vd_splat(1)), total)
+    elif AnyFolding is Canberra:
+        size = vd_add(vd_abs(x), vd_abs(y))
+        return vd_add(total, vd_div(vd_abs(difference), vd_add(size, one_if_zero(size))))
     elif AnyFolding is Products:
         return vd_add(total, vd_mul(x, y))
     elif AnyFolding is Minima:
@@ -135,70 +147,15 @@ cdef void fold_tile(
                 ))
 
 
-cdef inline vd one_if_zero(vd values) noexcept nogil:
-    return vd_sub(vd_splat(1), vd_unequal(values, vd_splat(0)))
-
-
-cdef inline vd raised(vd base, double power) noexcept nogil:
-    cdef double lanes[LANES]
-    cdef vd product = base
-    cdef int i
-    if 1 <= power <= WHOLE_POWER_LIMIT and power == <int>power:
-        for i in range(<int>power - 1):
-            product = vd_mul(product, base)
-        return product
-    vd_store(lanes, base)
-    for i in range(LANES):
-        lanes[i] = pow(lanes[i], power)
-    return vd_load(lanes)
-
-
-cdef inline vd minkowski_row(
-    const Metric* metric, const double* row, Py_ssize_t step, const double* lanes
-) noexcept nogil:
-    """Differences are taken relative to the largest, so that no power overflows."""
-    cdef vd largest = fold_row(<Largest*>NULL, row, step, lanes, metric.features)
-    cdef vd unit = vd_max(largest, vd_splat(DBL_MIN))
-    cdef vd difference, total = vd_splat(0)
-    cdef Py_ssize_t k
-    for k in range(metric.features):
-        difference = vd_abs(vd_sub(vd_splat(row[k * step]), vd_load(lanes + k * PANEL)))
-        total = vd_add(total, raised(vd_div(difference, unit), metric.power))
-    return vd_mul(unit, raised(total, 1 / metric.power))
-
-
-cdef inline vd jaccard_row(
-    const Metric* metric, const double* row, Py_ssize_t step, const double* lanes
-) noexcept nogil:
-    """The features are 0 or 1."""
-    cdef vd x, y, differing = vd_splat(0), present = vd_splat(0)
-    cdef Py_ssize_t k
-    for k in range(metric.features):
-        x, y = vd_splat(row[k * step]), vd_load(lanes + k * PANEL)
-        differing = fold_in(<Absolutes*>NULL, differing, x, y)
-        present = vd_add(present, vd_max(x, y))
-    return vd_div(differing, vd_max(present, vd_splat(1)))
-
-
-cdef inline vd geometric_row(
-    const Metric* metric, const double* row, Py_ssize_t step, const double* lanes
-) noexcept nogil:
-    cdef vd x, y, squares = vd_splat(0), products = vd_splat(0)
-    cdef Py_ssize_t k
-    for k in range(metric.features):
-        x, y = vd_splat(row[k * step]), vd_load(lanes + k * PANEL)
-        squares = fold_in(<Products*>NULL, squares, vd_min(x, y), vd_min(x, y))
-        products = fold_in(<Products*>NULL, products, x, y)
-    return vd_div(squares, vd_add(products, one_if_zero(products)))
+include "minkowski.pxi"
+include "ratios.pxi"
 
 
 cdef void distance_tile(
     const Metric* metric, Rows rows, const double* panels, Py_ssize_t panel_count,
     double* out, Py_ssize_t stride,
 ) noexcept nogil:
-    cdef Py_ssize_t r, v, features = metric.features
-    cdef const double* lanes
-    cdef vd raw
+    cdef Py_ssize_t features = metric.features
     if metric.fold == SQUARES:
         fold_tile(<Squares*>NULL, features, rows, panels, panel_count, out, stride)
     elif metric.fold == ABSOLUTES:
@@ -213,17 +170,20 @@ cdef void distance_tile(
         fold_tile(<Minima*>NULL, features, rows, panels, panel_count, out, stride)
     elif metric.fold == GAUSSIANS:
         fold_tile(<Gaussians*>NULL, features, rows, panels, panel_count, out, stride)
+    elif metric.fold == CAPPED:
+        fold_tile(<Capped*>NULL, features, rows, panels, panel_count, out, stride)
+    elif metric.fold == CANBERRA:
+        fold_tile(<Canberra*>NULL, features, rows, panels, panel_count, out, stride)
+    elif metric.fold == JACCARD:
+        ratio_tile(<Jaccard*>NULL, features, rows, panels, panel_count, out, stride)
+    elif metric.fold == BRAY_CURTIS or metric.fold == SORENSEN:
+        ratio_tile(<BrayCurtis*>NULL, features, rows, panels, panel_count, out, stride)
+    elif metric.fold == GOWER:
+        ratio_tile(<Gower*>NULL, features, rows, panels, panel_count, out, stride)
+    elif metric.fold == GEOMETRIC:
+        ratio_tile(<Geometric*>NULL, features, rows, panels, panel_count, out, stride)
     else:
-        for v in range(panel_count * PANEL_VECTORS):
-            lanes = panels + v // PANEL_VECTORS * PANEL * features + v % PANEL_VECTORS * LANES
-            for r in range(rows.count):
-                if metric.fold == JACCARD:
-                    raw = jaccard_row(metric, rows.first[r], rows.step, lanes)
-                elif metric.fold == GEOMETRIC:
-                    raw = geometric_row(metric, rows.first[r], rows.step, lanes)
-                else:
-                    raw = minkowski_row(metric, rows.first[r], rows.step, lanes)
-                vd_store(out + r * stride + v * LANES, raw)
+        minkowski_tile(metric, rows, panels, panel_count, out, stride)
 
 
 cdef void finish_distances(

@@ -1,7 +1,12 @@
-# exp(-x) from sums and products alone, since a library's exp differs between CPUs.
+# exp(-x) and ln x from the four operations alone, since a library's differ between CPUs.
 # fuzzyext/_fallback/exponential.py explains the steps.
 
-from _fuzzyext.simd.vector cimport vd, vd_add, vd_min, vd_mul, vd_shift_left, vd_splat, vd_sub
+from libc.stdint cimport uint64_t
+from libc.string cimport memcpy
+
+from _fuzzyext.simd.vector cimport (
+    LANES, vd, vd_add, vd_div, vd_min, vd_mul, vd_shift_left, vd_splat, vd_sub,
+)
 
 
 cdef inline vd decayed(vd x) noexcept nogil:
@@ -19,3 +24,26 @@ cdef inline vd decayed(vd x) noexcept nogil:
         factorial /= degree
         series = vd_add(vd_mul(series, rest), vd_splat(1 / factorial))
     return vd_mul(vd_mul(series, vd_shift_left(exponent, 52)), vd_splat(5.421010862427522e-20))
+
+
+cdef inline vd logarithm(vd x) noexcept nogil:
+    """Of positive, normal numbers."""
+    cdef uint64_t root_of_half = 0x3FE6A09E667F3BCDULL, one = 0x3FF0000000000000ULL
+    cdef uint64_t fractions[LANES]
+    cdef uint64_t exponents[LANES]
+    cdef uint64_t biased
+    cdef vd fraction, k
+    cdef int i
+    memcpy(fractions, &x, sizeof(vd))
+    for i in range(LANES):
+        biased = (fractions[i] + (one - root_of_half)) >> 52
+        fractions[i] += one - (biased << 52)
+        exponents[i] = biased | 0x4330000000000000ULL  # the bits of 2**52 + biased
+    memcpy(&fraction, fractions, sizeof(vd))
+    memcpy(&k, exponents, sizeof(vd))
+    k = vd_sub(k, vd_splat(4503599627370496.0 + 1023))
+    cdef vd s = vd_div(vd_sub(fraction, vd_splat(1)), vd_add(fraction, vd_splat(1)))
+    cdef vd series = vd_splat(2.0 / 21)
+    for i in range(19, 0, -2):
+        series = vd_add(vd_mul(series, vd_mul(s, s)), vd_splat(2.0 / i))
+    return vd_add(vd_mul(k, vd_splat(0.6931471805599453)), vd_mul(series, s))
