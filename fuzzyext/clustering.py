@@ -1,28 +1,34 @@
 """Clustering by fuzzy equivalence: from rows, from distances, or from a ready relation."""
 
+import warnings
 from typing import Any, cast, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from fuzzyext import _backend
-from fuzzyext._input import matrices
 from fuzzyext._input.arrays import is_sparse
 from fuzzyext._input.errors import Argument, InputError
+from fuzzyext._input.metrics import angle_noise
 from fuzzyext._input.objects import read_objects
 from fuzzyext._input.options import choice
+from fuzzyext._input.relations import read_relation
 from fuzzyext._model.dendrogram import Tree
-from fuzzyext._model.merges import Merges, Separations
-from fuzzyext._model.types import Floats, Indices, Method, MetricFunction, Scale
+from fuzzyext._model.merges import Separations
+from fuzzyext._model.types import Decimals, Floats, Indices, Method, MetricFunction, Scale
 from fuzzyext._runtime.call import Call, Progress
 from fuzzyext.hierarchy import Hierarchy
 from fuzzyext.hierarchy._distances import read_distances
-from fuzzyext.hierarchy._levels import check_decimals, read_levels
+from fuzzyext.hierarchy._levels import check_decimals, levels_of_distances, levels_of_relation
 from fuzzyext.hierarchy._steps import steps_of
 from fuzzyext.trees.building import RULES, LinkageMethod, tree_of
 
 METHODS: tuple[Method, ...] = get_args(Method)
 _ALL_METHODS = dict.fromkeys([*METHODS, *RULES])
+_ONE_WAY = (
+    "no two objects are joined, since every link of R runs one way. That is right for an order; "
+    "if R lists each edge of an undirected graph once, pass method='unilateral'"
+)
 
 
 def cluster(
@@ -31,7 +37,7 @@ def cluster(
     metric: str | MetricFunction | None = None,
     method: Method | LinkageMethod = "mutual",
     scale: Scale | None = None,
-    decimals: int | None = 12,
+    decimals: Decimals = "auto",
     p: float | None = None,
     sample_weight: ArrayLike | None = None,
     n_jobs: int | None = None,
@@ -47,7 +53,8 @@ def cluster(
             by the minimum and the maximum; "global" divides every distance by the largest.
             A method of `linkage`, such as "ward", gives that tree instead, in that call's memory.
         scale: Scales each column first: "zscore", "minmax", "range" or "max".
-        decimals: Similarities are rounded to this many places; None keeps them raw.
+        decimals: Similarities are rounded to this many places; None keeps them raw. "auto" is
+            12, and more where a level is so near 0 or 1 that it would lose its digits.
         p: The power of metric="minkowski".
         sample_weight: As in `linkage`, for its methods only.
         n_jobs: The number of threads; by default, the cores that the process may use.
@@ -60,21 +67,26 @@ def cluster(
         raise InputError(Argument("sample_weight"), cause)
     with Call(n_jobs, progress) as call:
         objects = read_objects(X, metric, scale, p, call, symmetric=rule is not None)
+        noise = angle_noise(objects.recipe.metric, objects.table)
         if rule is None:
             found = objects.given_to(_backend.active.hierarchy, cast("Method", name), call)
-            return hierarchy_of(found, decimals, objects.names, objects.exponent)
+            return hierarchy_of(found, decimals, objects.names, objects.exponent, noise)
         steps = steps_of(Tree.of(tree_of(objects, rule, sample_weight, call)[0]))
-        merges, exact = read_distances(steps, decimals, stepwise=True)
+        merges, exact = read_distances(steps, decimals, angle_noise=noise, stepwise=True)
         return Hierarchy(merges, objects.names, exact)
 
 
 def hierarchy_of(
-    found: Merges | Separations, decimals: int | None, names: NDArray[Any] | None, exponent: int = 0
+    found: Separations,
+    decimals: Decimals,
+    names: NDArray[Any] | None,
+    exponent: int = 0,
+    angle_noise: float = 0,
 ) -> Hierarchy:
     """What a back end has found, for the user, whose distances are 2**exponent times its own."""
-    if isinstance(found, Merges):
-        return Hierarchy(read_levels(found, decimals), names)
-    merges, exact = read_distances(found, decimals, exponent=exponent)
+    if found.relative:
+        return Hierarchy(levels_of_distances(found, decimals, angle_noise), names)
+    merges, exact = read_distances(found, decimals, exponent=exponent, angle_noise=angle_noise)
     return Hierarchy(merges, names, exact)
 
 
@@ -82,7 +94,7 @@ def cluster_relation(
     R: Any,
     *,
     method: Method = "mutual",
-    decimals: int | None = 12,
+    decimals: Decimals = "auto",
     n_jobs: int | None = None,
     progress: Progress = None,
 ) -> Hierarchy:
@@ -99,17 +111,18 @@ def cluster_relation(
         )
     build = _backend.active.hierarchy
     with Call(n_jobs, progress) as call:
-        if is_sparse(R):
-            merges, names = build.of_arcs(*_arcs(R, method), method != "mutual", call), None
+        relation = read_relation(R, call)
+        if is_sparse(relation.values):
+            merges = build.of_arcs(*_arcs(relation.values, method), method != "mutual", call)
         else:
-            matrix = matrices.relation(R, "R", call)
-            merges, names = build.of_relation(matrix.values, method, call), matrix.row_names
-        return Hierarchy(read_levels(merges, decimals), names)
+            merges = build.of_relation(relation.values, method, call)
+        if method != "unilateral" and not merges.values.any() and relation.has_arcs():
+            warnings.warn(_ONE_WAY, stacklevel=2)
+        return Hierarchy(levels_of_relation(merges, decimals, relation), relation.names)
 
 
-def _arcs(R: Any, method: Method) -> tuple[int, Indices, Indices, Floats]:
+def _arcs(matrix: Any, method: Method) -> tuple[int, Indices, Indices, Floats]:
     """The size of a sparse relation, and the entries off the diagonal of the method's matrix."""
-    matrix = matrices.sparse_relation(R)
     if method != "mutual":
         matrix = (matrix.minimum if method == "reciprocal" else matrix.maximum)(matrix.T)
     entries = matrix.tocoo(copy=False)

@@ -10,7 +10,7 @@ from fuzzyext._input.matrices import check_distances, observations
 from fuzzyext._input.metrics import is_precomputed
 from fuzzyext._input.options import choice
 from fuzzyext._input.scaling import column_map
-from fuzzyext._model.types import Integers, Method, Scale
+from fuzzyext._model.types import Decimals, Integers, Method, Scale
 from fuzzyext._runtime.call import Call, Progress
 from fuzzyext._runtime.extras import needs_extra
 from fuzzyext.clustering import cluster
@@ -54,7 +54,7 @@ class FuzzyEquivalenceClustering(ClusterMixin, BaseEstimator):
         metric: AnyMetric = None,
         method: Method = "mutual",
         scale: Scale | None = None,
-        decimals: int | None = 12,
+        decimals: Decimals = "auto",
         p: float | None = None,
         n_jobs: int | None = None,
         progress: Progress = None,

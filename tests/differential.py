@@ -61,7 +61,7 @@ class Draw:
         return {"metric": metric, "p": power}
 
     def _reading(self, methods):
-        return {"method": self.pick(methods), "decimals": self.pick([12, 12, None, None, 2, 0])}
+        return {"method": self.pick(methods), "decimals": self.pick(["auto", 12, None, None, 2, 0])}
 
     def cluster(self):
         options = self._metric() | self._reading(["mutual", *METHODS])

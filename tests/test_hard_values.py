@@ -35,7 +35,7 @@ ROUTES = {
     "relation": from_relation,
     "sparse": lambda X: from_relation(X, sparse.csr_array),
 }
-FROM_THE_ORIGIN = named("cosine", "jaccard", "dot", "-min")
+FROM_THE_ORIGIN = named("cosine", "jaccard", "dice", "braycurtis", "canberra", "dot", "-min")
 
 
 @pytest.mark.parametrize("name", [n for n in OF_ROWS if n not in FROM_THE_ORIGIN or "kow" in n])

@@ -22,7 +22,7 @@ from fuzzyext._runtime.call import Call
 _KEPT_DISTANCES = 2000  # up to this many objects (16 MB), a function is called once for each pair
 
 
-def of_points(points: Points, method: Method, call: Call) -> Merges | Separations:
+def of_points(points: Points, method: Method, call: Call) -> Separations:
     if chain := chain_links(points, method):
         links, largest = chain
         return finished(links, len(points.rows), method, largest, call.stage(1))
@@ -31,14 +31,14 @@ def of_points(points: Points, method: Method, call: Call) -> Merges | Separation
 
 def of_function(
     measure: Callable[[int, Indices], Floats], n: int, method: Method, call: Call
-) -> Merges | Separations:
+) -> Separations:
     if 1 < n <= _KEPT_DISTANCES:
         distances = fill_condensed(measure, n, np.empty(n * (n - 1) // 2), call.stage(0.1))
         return of_distances(distances, method, call)
     return merges_of(TablePairs(Computed(measure, n)), method, call)
 
 
-def of_distances(distances: Floats, method: Method, call: Call) -> Merges | Separations:
+def of_distances(distances: Floats, method: Method, call: Call) -> Separations:
     return merges_of(TablePairs(stored_table(distances, call), distances), method, call)
 
 

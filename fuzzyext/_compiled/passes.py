@@ -59,7 +59,7 @@ def pairing_of(method: Method, directed: bool) -> Pairing:
     return Pairing.MUTUAL if directed and method != "reciprocal" else Pairing.RECIPROCAL
 
 
-def merges_of(pairs: Pairs, method: Method, call: Call) -> Merges | Separations:
+def merges_of(pairs: Pairs, method: Method, call: Call) -> Separations:
     """The hierarchy of distances."""
     overall = method == "global"
     divisors = pairs.maxima(overall, call.stage(0.3))
@@ -81,11 +81,10 @@ def finished(
     largest: float,
     call: Call,
     numbering: Numbering = (None, None),
-) -> Merges | Separations:
-    """The merges of links that connect all points. Only "global" reads the largest distance."""
-    if method == "global":
-        return Separations(Merges(*merge_list(links, size, 0, call, *numbering)), largest)
-    return Merges(*merge_list(links, size, 1, call, *numbering))
+) -> Separations:
+    """The merges of links that connect all points, given the largest distance between any two."""
+    merges = Merges(*merge_list(links, size, 0, call, *numbering))
+    return Separations(merges, largest, relative=method != "global")
 
 
 def connecting_links(pairs: Pairs, call: Call) -> Links:

@@ -18,7 +18,7 @@ def _matrix(n: int) -> Floats:
     return allocate((n, n), "the Python back end's matrix", "the compiled back end needs none")
 
 
-def of_points(points: Points, method: Method, call: Call) -> Merges | Separations:
+def of_points(points: Points, method: Method, call: Call) -> Separations:
     distances = _matrix(len(points.rows))
     pairwise(points, points, distances, call)
     return of_distances(distances, method, call)
@@ -26,7 +26,7 @@ def of_points(points: Points, method: Method, call: Call) -> Merges | Separation
 
 def of_function(
     measure: Callable[[int, Indices], Floats], n: int, method: Method, call: Call
-) -> Merges | Separations:
+) -> Separations:
     """`measure(i, others)` gives the symmetric distances from object i to some other objects."""
     distances = _matrix(n)
     for i in range(n):
@@ -35,14 +35,15 @@ def of_function(
     return of_distances(distances, method, call)
 
 
-def of_distances(distances: Floats, method: Method, call: Call) -> Merges | Separations:
+def of_distances(distances: Floats, method: Method, call: Call) -> Separations:
     """`distances` is square, or condensed."""
     if distances.ndim == 1:
         distances = square_form(distances, _matrix(objects_in(distances)))
     if method == "global":
         return Separations(of_relation(-distances, method, call), distances.max())
     farthest = distances.max(axis=1, keepdims=True)
-    return of_relation(1 - distances / np.where(farthest > 0, farthest, 1), method, call)
+    weights = distances / np.where(farthest > 0, farthest, 1)  # formula 4 is 1 minus these
+    return Separations(of_relation(-weights, method, call), distances.max(), relative=True)
 
 
 def of_arcs(

@@ -1,14 +1,14 @@
 """The kinds of matrix that users bring: observations, distances and relations."""
 
 import math
-from typing import Any, NoReturn
+from typing import Any
 
 import numpy as np
 
 from fuzzyext import _backend
 from fuzzyext._input import frames
 from fuzzyext._input.arrays import SINGLE_NOISE, Numbers, is_sparse, numbers, strips
-from fuzzyext._input.errors import Argument, InputError, OtherReading, Part, Place
+from fuzzyext._input.errors import Argument, InputError, OtherReading, Part
 from fuzzyext._input.noise import DOUBLE_EPSILON, SINGLE_EPSILON, fits_float32
 from fuzzyext._model.shapes import objects_in
 from fuzzyext._model.types import Floats, Reals
@@ -16,9 +16,12 @@ from fuzzyext._runtime.call import Call
 from fuzzyext._runtime.machine import allocate
 
 MOST_OBJECTS = 500_000_000  # objects, and the nodes of trees over them, have 32-bit numbers
-_MOST_ENTRIES = 2_000_000_000  # of a sparse relation: so have its arcs
 _EXACT_INTEGERS = 2.0**53
 _MOST_BLUR = 1e-6  # of a column's range; nanosecond times that span a second stay below it
+_AS_RELATION = (
+    ". This looks like a similarity matrix: ",
+    OtherReading("call cluster_relation(R)", "relation"),
+)
 
 
 def check_count(n: int, name: str) -> None:
@@ -80,11 +83,11 @@ def require_same_columns(X: Numbers, Y: Numbers) -> None:
 
 def square(data: Any, name: str, *, keep_float32: bool = False) -> Numbers:
     matrix = numbers(data, name, keep_float32=keep_float32)
-    _check_square(matrix.values.shape, name)
+    check_square(matrix.values.shape, name)
     return _aligned(matrix)
 
 
-def _check_square(shape: tuple[int, ...], name: str) -> None:
+def check_square(shape: tuple[int, ...], name: str) -> None:
     if len(shape) != 2 or shape[0] != shape[1]:
         raise InputError(Argument(name), f" must be a square matrix; got shape {shape}")
     check_count(shape[0], name)
@@ -100,7 +103,7 @@ def _aligned(matrix: Numbers) -> Numbers:
     return matrix
 
 
-def _near(values: Reals, target: float, tolerance: float) -> bool:
+def is_near(values: Reals, target: float, tolerance: float) -> bool:
     return bool((np.abs(values - target) <= tolerance).all())
 
 
@@ -131,8 +134,8 @@ def refuse_square_look_alike(table: Numbers, call: Call, for_distances: str) -> 
         return
     low, high = table.extremes(call)
     largest = max(-low, high)
-    zeros = _near(values.diagonal(), 0, _diagonal_noise(table, largest))
-    if not (zeros or _near(values.diagonal(), 1, SINGLE_NOISE)):
+    zeros = is_near(values.diagonal(), 0, _diagonal_noise(table, largest))
+    if not (zeros or is_near(values.diagonal(), 1, SINGLE_NOISE)):
         return
     side, others = _empty_triangle(values), off_diagonal(values)
     # Codes such as one-hot and thermometer codes have one value, and zeros in one triangle at most.
@@ -151,7 +154,7 @@ def refuse_square_look_alike(table: Numbers, call: Call, for_distances: str) -> 
         )
 
 
-def _refuse_diagonal(matrix: Numbers, target: float, tolerance: float, *advice: Part) -> None:
+def refuse_diagonal(matrix: Numbers, target: float, tolerance: float, *advice: Part) -> None:
     diagonal = matrix.values.diagonal()
     wrong = np.flatnonzero(np.abs(diagonal - target) > tolerance)
     if wrong.size:
@@ -200,7 +203,7 @@ def _noise_shown(matrix: Numbers, low: float, high: float) -> float:
     """The noise in some distances, which may have been float32 before they were widened."""
     tolerance = _distance_noise(matrix.noise, high)
     widened = low < -tolerance and fits_float32(np.array(low))
-    if widened or (matrix.values.ndim == 2 and not _near(matrix.values.diagonal(), 0, tolerance)):
+    if widened or (matrix.values.ndim == 2 and not is_near(matrix.values.diagonal(), 0, tolerance)):
         return _distance_noise(SINGLE_NOISE, high)
     return tolerance
 
@@ -243,7 +246,7 @@ def distances(data: Any, name: str, call: Call, *, symmetric: bool = False) -> N
     matrix = numbers(data, name)
     values = matrix.values
     if values.ndim != 1:
-        _check_square(values.shape, name)
+        check_square(values.shape, name)
         _aligned(matrix)
     elif (n := objects_in(values)) * (n - 1) // 2 != len(values) or n == 1:
         raise ValueError(
@@ -254,70 +257,14 @@ def distances(data: Any, name: str, call: Call, *, symmetric: bool = False) -> N
     tolerance = _noise_shown(matrix, low, high)
     if values.ndim == 2:
         advice = "the distance from an object to itself must be 0"
-        hint = _AS_RELATION if _near(values.diagonal(), 1, SINGLE_NOISE) else ()
-        _refuse_diagonal(matrix, 0, _diagonal_noise(matrix, high), advice, *hint)
+        hint = _AS_RELATION if is_near(values.diagonal(), 1, SINGLE_NOISE) else ()
+        refuse_diagonal(matrix, 0, _diagonal_noise(matrix, high), advice, *hint)
         if side := _empty_triangle(values):
-            raise InputError(Argument(name), f" is half a matrix: {_triangle_fault(name, side)}")
+            fault = "must be symmetric, but" if symmetric else "is half a matrix:"
+            raise InputError(Argument(name), f" {fault} {_triangle_fault(name, side)}")
     _refuse_negative(matrix, low, tolerance)
     if values.ndim == 2 and symmetric:
         require_symmetric(matrix, tolerance, call)
     if low < 0 or (values.ndim == 2 and values.diagonal().any()):
         return matrix._replace(values=_without_noise(values, name))
-    return matrix
-
-
-_AS_DISTANCES = (
-    ". If these are distances, ",
-    OtherReading("call cluster(D, metric='precomputed')", "distances"),
-)
-_AS_RELATION = (
-    ". This looks like a similarity matrix: ",
-    OtherReading("call cluster_relation(R)", "relation"),
-)
-_ABOVE_ONE = "the values of a fuzzy relation are at most 1"
-_NOT_REFLEXIVE = "a relation must be reflexive, with 1 on its diagonal"
-
-
-def relation(data: Any, name: str, call: Call) -> Numbers:
-    """A dense reflexive relation. Values may exceed 1 by rounding noise."""
-    matrix = square(data, name)
-    _, high = matrix.extremes(call)
-    hint = _AS_DISTANCES if _near(matrix.values.diagonal(), 0, matrix.noise * abs(high)) else ()
-    _refuse_diagonal(matrix, 1, matrix.noise, _NOT_REFLEXIVE, *hint)
-    if high > 1 + matrix.noise:
-        matrix.refuse(lambda v: v > 1 + matrix.noise, _ABOVE_ONE)
-    return matrix
-
-
-def sparse_relation(data: Any, name: str = "R") -> Any:
-    """A SciPy sparse relation as a float64 CSR matrix without repeated entries."""
-    _check_square(data.shape, name)
-    if data.nnz > _MOST_ENTRIES:
-        raise ValueError(f"{name} has {data.nnz:,} entries; the limit is {_MOST_ENTRIES:,}")
-    matrix = data.tocsr()
-    noise = numbers(matrix.data[:1], name).noise
-    if not matrix.has_canonical_format:
-        matrix = matrix.copy()  # SciPy tidies a matrix in place, even in `astype`
-        matrix.sum_duplicates()  # its meaning of repeated entries
-    matrix = matrix.astype(np.float64, copy=False)
-
-    def refuse(value: float, row: int, column: int, *cause: Part) -> NoReturn:
-        where = Place(f"row {row}, column {column}", int(row), int(column))
-        raise InputError(Argument(name), f" has {value} at ", where, ": ", *cause)
-
-    for wrong, *cause in (
-        (~np.isfinite(matrix.data), "values must be finite, not NaN or infinity"),
-        (matrix.data > 1 + noise, _ABOVE_ONE, *_AS_DISTANCES),
-    ):
-        if wrong.any():
-            at = wrong.argmax()
-            refuse(
-                matrix.data[at],
-                matrix.indptr.searchsorted(at, "right") - 1,
-                matrix.indices[at],
-                *cause,
-            )
-    diagonal = matrix.diagonal()
-    for i in np.flatnonzero((diagonal != 0) & (diagonal < 1 - noise)).tolist():
-        refuse(diagonal[i], i, i, _NOT_REFLEXIVE)
     return matrix

@@ -7,9 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from fuzzyext import _backend
-from fuzzyext._input.arrays import Numbers
+from fuzzyext._input.arrays import SINGLE_NOISE, Numbers
 from fuzzyext._input.errors import Argument, InputError
 from fuzzyext._input.gower import gower_points
+from fuzzyext._input.noise import DOUBLE_EPSILON, SINGLE_EPSILON
 from fuzzyext._input.opposites import refuse_opposites, signed_hashes
 from fuzzyext._input.options import choice
 from fuzzyext._input.places import GLOBES, on_sphere
@@ -147,6 +148,17 @@ def directions(table: Numbers, centred: bool, call: Call) -> Floats:
         row = table.row(int(undefined[0]))
         raise InputError(row, " of ", Argument(table.name), f" is {cause} with others is undefined")
     return out
+
+
+def angle_noise(metric: object, table: Numbers) -> float:
+    """The distance that rounding can leave between proportional rows; 0 for other metrics.
+
+    It is a squared angle: of a few ulps in float32, and in float64, which can spare them, of as
+    many as centring loses on a row whose mean is a thousand times its spread.
+    """
+    if not isinstance(metric, Metric) or _RECIPES[metric.name][1] != Finish.HALF:
+        return 0
+    return (4 * SINGLE_EPSILON if table.noise == SINGLE_NOISE else 4096 * DOUBLE_EPSILON) ** 2
 
 
 def as_points(table: Numbers, metric: Metric, units: Units | None, call: Call) -> Points:

@@ -18,7 +18,7 @@ class Merges(NamedTuple):
 
 
 class Separations(NamedTuple):
-    """A hierarchy whose levels are distances: α = 1 - distance / largest.
+    """A hierarchy of distances: α = 1 - distance / largest.
 
     That formula rounds, so the distances themselves are kept. The values of `merges` are minus the
     distances, and thus ascend like any others.
@@ -26,3 +26,4 @@ class Separations(NamedTuple):
 
     merges: Merges
     largest: float
+    relative: bool = False  # whether each distance is divided already, by its own row's largest

@@ -5,18 +5,15 @@ from argparse import Namespace
 from functools import cached_property
 from typing import Any
 
-import numpy as np
-
 from fuzzyext._input.matrices import observations
 from fuzzyext._input.scaling import scaled
-from fuzzyext._model.merges import Merges
 from fuzzyext._model.types import Floats, Integers
 from fuzzyext._runtime.call import Call
 from fuzzyext.cli._messages import note
 from fuzzyext.clustering import cluster, cluster_relation
 from fuzzyext.hierarchy import Hierarchy
 from fuzzyext.hierarchy._cuts import check_request
-from fuzzyext.hierarchy._levels import check_decimals, read_levels
+from fuzzyext.hierarchy._levels import check_decimals
 from fuzzyext.hierarchy._nearest import attach_small
 from fuzzyext.hierarchy._summary import level_text
 from fuzzyext.relation import similarity
@@ -41,21 +38,6 @@ def _check_options(kind: str, options: Namespace) -> None:
         raise ValueError("--linkage works on distances, so it does not go with --similarity")
     if options.c is not None and not options.similarity:
         raise ValueError("--c goes with --similarity linear")
-
-
-def _merges_of(tree: Floats) -> Merges:
-    """A linkage matrix on the α axis. A merge below an earlier one is lifted to its height."""
-    n = len(tree) + 1
-    parent, rank = np.zeros(n, np.int32), np.full(n, -1, np.int32)
-    first = list(range(n))
-    for step, (left, right) in enumerate(tree[:, :2].astype(np.int64).tolist()):
-        host, child = sorted((first[left], first[right]))
-        parent[child], rank[child] = host, n - 2 - step
-        first.append(host)
-    heights = np.maximum.accumulate(tree[:, 2])[::-1]
-    top = heights.max(initial=0) or 1.0
-    note(f"alpha: 1 - height / {level_text(top)}")
-    return Merges(parent, rank, 1 - heights / top)
 
 
 class Analysis:
@@ -93,7 +75,8 @@ class Analysis:
         elif options.linkage:
             decimals = check_decimals(options.decimals)
             self._tree = linkage(self._values, options.linkage, self._metric, p=options.p, **work)
-            self.hierarchy = Hierarchy(read_levels(_merges_of(self._tree), decimals))
+            self.hierarchy = Hierarchy.from_linkage(self._tree, decimals=decimals)
+            note(f"alpha: 1 - height / {level_text(self._tree[:, 2].max(initial=0) or 1.0)}")
         else:
             self.hierarchy = cluster(self._values, metric=self._metric, p=options.p, **shared)
 

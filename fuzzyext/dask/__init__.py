@@ -3,9 +3,10 @@
 from typing import Any
 
 from fuzzyext import _backend, clustering
-from fuzzyext._input.metrics import is_precomputed, named_metric
+from fuzzyext._input.arrays import numbers
+from fuzzyext._input.metrics import angle_noise, is_precomputed, named_metric
 from fuzzyext._input.options import choice
-from fuzzyext._model.types import Method, Scale
+from fuzzyext._model.types import Decimals, Method, Scale
 from fuzzyext._runtime.call import Call, Progress
 from fuzzyext._runtime.extras import needs_extra
 from fuzzyext.hierarchy import Hierarchy
@@ -23,7 +24,7 @@ def cluster(
     metric: str | None = None,
     method: Method = "mutual",
     scale: Scale | None = None,
-    decimals: int | None = 12,
+    decimals: Decimals = "auto",
     p: float | None = None,
     n_jobs: int | None = None,
     progress: Progress = None,
@@ -61,4 +62,5 @@ def cluster(
             source.refuse_square_look_alike()
         blocks = Blocks(source, named, scale)
         found = merges_of(BlockPairs(blocks), method, call)
-        return clustering.hierarchy_of(found, decimals, source.names, blocks.outlines[0].exponent)
+        exponent, noise = blocks.outlines[0].exponent, angle_noise(named, numbers(X._meta, "X"))
+        return clustering.hierarchy_of(found, decimals, source.names, exponent, noise)

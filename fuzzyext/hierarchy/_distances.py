@@ -10,9 +10,9 @@ import numpy as np
 
 from fuzzyext import _backend
 from fuzzyext._model.merges import Merges, Separations
-from fuzzyext._model.types import Floats
+from fuzzyext._model.types import Decimals, Floats
 from fuzzyext.hierarchy._joins import Joins
-from fuzzyext.hierarchy._levels import read_levels
+from fuzzyext.hierarchy._levels import levels_of_distances
 
 
 class DistanceJoins(Joins):
@@ -36,11 +36,17 @@ class DistanceJoins(Joins):
 
 
 def read_distances(
-    found: Separations, decimals: int | None, *, exponent: int = 0, stepwise: bool = False
+    found: Separations,
+    decimals: Decimals,
+    *,
+    exponent: int = 0,
+    angle_noise: float = 0,
+    stepwise: bool = False,
 ) -> tuple[Merges, DistanceJoins]:
     """The rounded levels, and the distances times 2**exponent. Reuses the merges' arrays."""
     parent, rank, values = found.merges
-    alphas = Merges(parent.copy(), rank.copy(), 1 + values / (found.largest or 1))
+    copy = found._replace(merges=Merges(parent.copy(), rank.copy(), values))
+    alphas = levels_of_distances(copy, decimals, angle_noise)
     levels = np.zeros(len(values) + 1)
     levels[:-1] = values
     if not stepwise:
@@ -48,4 +54,4 @@ def read_distances(
     if exponent:
         with np.errstate(over="ignore", under="ignore"):  # α is right even then
             np.ldexp(levels, exponent, out=levels)
-    return read_levels(alphas, decimals), DistanceJoins(Merges(parent, rank, levels), stepwise)
+    return alphas, DistanceJoins(Merges(parent, rank, levels), stepwise)

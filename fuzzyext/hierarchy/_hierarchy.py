@@ -11,7 +11,7 @@ from fuzzyext import _backend
 from fuzzyext._input.options import choice, whole_number
 from fuzzyext._input.trees import linkage_matrix
 from fuzzyext._model.merges import Merges
-from fuzzyext._model.types import Floats, Integers
+from fuzzyext._model.types import Decimals, Floats, Integers
 from fuzzyext._runtime.files import FilePath
 from fuzzyext._runtime.machine import allocate
 from fuzzyext.hierarchy._cuts import MinSize, find_cut, least_size, require_distances
@@ -56,7 +56,7 @@ class Hierarchy:
 
     @classmethod
     def from_linkage(
-        cls, Z: ArrayLike, names: Iterable[Any] | None = None, *, decimals: int | None = 12
+        cls, Z: ArrayLike, names: Iterable[Any] | None = None, *, decimals: Decimals = "auto"
     ) -> "Hierarchy":
         """The hierarchy of a SciPy linkage matrix, with the levels 1 - height / greatest height.
 

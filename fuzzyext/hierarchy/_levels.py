@@ -1,29 +1,127 @@
-"""The paper's last step: the distinct levels, read after rounding."""
+"""The paper's last step: the distinct levels, read after rounding.
+
+By default a level has 12 places, which absorbs the noise in decimal ties. Within 1e-9 of 0 or 1
+that would leave it under four digits, so there it gets more, down to float64's own noise.
+"""
+
+import math
 
 import numpy as np
 
 from fuzzyext import _backend
+from fuzzyext._input.noise import DOUBLE_EPSILON, is_residue
 from fuzzyext._input.options import whole_number
-from fuzzyext._model.merges import Merges
+from fuzzyext._input.relations import Relation
+from fuzzyext._model.merges import Merges, Separations
+from fuzzyext._model.types import Decimals, Floats, Indices
 
 _MOST_DECIMALS = 22  # the largest power of ten that a float64 holds exactly
 _WHOLE = -(2.0**53)  # from here down every float64 is a whole number
+_PLACES, _DIGITS = 12, 4
+_EDGE = 1e-9  # the least number to which those places give those digits
+_SURE_PLACES = 14  # of a difference between numbers near 1
+_NOISE = 16 * DOUBLE_EPSILON  # in a similarity near 1, or in a distance as a share of the largest
+_BELOW_ONE = math.nextafter(1, 0)
+# One wild cell can leave all real distances below that share of the largest. So a distance is also
+# taken as real from this size on: it is above the noise of coordinates up to a million.
+_REAL_DISTANCE = 1e-9
+# The places that a narrow float can stand for. One that was widened may be a true float64 such as
+# 5 / 4096, which is never this near a shorter decimal.
+_NARROW_PLACES = {np.float16: 3, np.float32: 7, np.float64: 4}
 
 
-def check_decimals(decimals: object) -> int | None:
+def check_decimals(decimals: object) -> Decimals:
+    if isinstance(decimals, str) and decimals == "auto":
+        return "auto"
     return None if decimals is None else whole_number("decimals", decimals, 0, _MOST_DECIMALS)
 
 
-def read_levels(merges: Merges, decimals: int | None) -> Merges:
-    """Rounds the values, makes them distinct and ends them with 1. Reuses the merges' arrays."""
-    levels = np.empty(len(merges.values) + 1)
-    levels[:-1], levels[-1] = merges.values, 1
-    if len(levels) > 1 and levels.item(-2) > 1:  # rounding noise in a relation
-        np.minimum(levels, 1, out=levels)
-    if decimals is not None:
+def levels_of_distances(found: Separations, decimals: Decimals, angle_noise: float = 0) -> Merges:
+    """Reuses the merges' arrays. `angle_noise` is what rounding leaves of a cosine's distance."""
+    parent, rank, values = found.merges
+    if not found.relative:
+        values = values / (found.largest or 1)
+    levels = np.ones(len(values) + 1)
+    levels[:-1] += values
+    if decimals != "auto":
+        return _distinct(parent, rank, _rounded(levels, decimals))
+    rounded = levels.round(_PLACES)
+    if levels.item(0) < _EDGE:
+        near = slice(levels.searchsorted(_EDGE))
+        rounded[near] = _few_digits(levels[near]).round(_SURE_PLACES)
+    noise = min(_NOISE, _REAL_DISTANCE / (found.largest or 1))
+    if angle_noise:  # no wild cell stretches a cosine, so 12 places serve; but all may be noise
+        noise = max(0.5 * 10.0**-_PLACES, angle_noise / (found.largest or 1))
+    end = values.searchsorted(-noise)
+    if end and values.item(end - 1) > -_EDGE:
+        _refine_near_one(levels[:end], rounded[:end])
+    rounded[end:] = 1
+    return _distinct(parent, rank, rounded)
+
+
+def levels_of_relation(merges: Merges, decimals: Decimals, relation: Relation) -> Merges:
+    """Reuses the merges' arrays."""
+    parent, rank, values = merges
+    levels = np.append(np.minimum(values, 1), 1)  # an entry may exceed 1 by rounding noise
+    if decimals != "auto":
+        return _distinct(parent, rank, _rounded(levels, decimals))
+    rounded = _as_written(levels, relation.precision)
+    if rounded is None:
+        rounded = _rounded(levels.copy(), _PLACES)
+        end = levels.searchsorted(1 - _NOISE)
+        _refine_near_one(levels[:end], rounded[:end])
+    near = slice(*levels.searchsorted([-_EDGE, _EDGE]))
+    rounded[near] = _near_zero(levels[near], relation.signed)
+    return _distinct(parent, rank, np.maximum.accumulate(rounded))
+
+
+def _near_zero(levels: Floats, signed: bool) -> Floats:
+    """A relation's tiny levels. They hold noise if they come from terms that cancel."""
+    short = _few_digits(levels)
+    least = levels[(levels != 0) & (np.abs(levels) < _NOISE)]
+    if signed or (least.size and is_residue(least).all()):
+        return short.round(_SURE_PLACES)
+    # No level is below the entries that it stands for, so a cut at one of them joins its pair.
+    return np.maximum(short, levels[short.searchsorted(short, "right") - 1])
+
+
+def _rounded(levels: Floats, places: int | None) -> Floats:
+    if places is not None:
         fractional = levels[levels.searchsorted(_WHOLE) :] if levels.item(0) < _WHOLE else levels
-        fractional.round(decimals, out=fractional)
+        fractional.round(places, out=fractional)
+    return levels
+
+
+def _few_digits(values: Floats) -> Floats:
+    """By way of text, which rounds exactly at any exponent."""
+    distinct, places = np.unique(values, return_inverse=True)
+    return np.array([float(f"{value:.{_DIGITS - 1}e}") for value in distinct.tolist()])[places]
+
+
+def _refine_near_one(levels: Floats, rounded: Floats) -> None:
+    """Gives more places to the levels near 1, and keeps each of them below it."""
+    for places in range(_PLACES + 1, 17):
+        start = levels.searchsorted(1 - 10.0 ** (_DIGITS - places))
+        rounded[start:] = levels[start:].round(places) if places < 16 else levels[start:]
+    np.minimum(rounded, _BELOW_ONE, out=rounded)
+
+
+def _as_written(levels: Floats, precision: type[np.floating]) -> Floats | None:
+    """Narrow floats as the greater of themselves and the decimal that they stand for; else None.
+
+    float32's 0.7 is just below 0.7, and its 0.8 just above 0.8. Each is cut at either value.
+    """
+    narrow = np.float32 if precision is np.float64 else precision
+    with np.errstate(over="ignore", under="ignore"):
+        if (levels.astype(narrow) != levels).any():
+            return None
+        written = levels.round(_NARROW_PLACES[precision])
+        return np.where(written.astype(narrow) == levels, np.maximum(written, levels), levels)
+
+
+def _distinct(parent: Indices, rank: Indices, levels: Floats) -> Merges:
+    """The merges with each of these ascending levels once."""
     if levels.item(0) <= 0:
         levels += 0.0  # -0 becomes 0
-    count = _backend.active.cuts.coarsen(merges.parent, merges.rank, levels)
-    return Merges(merges.parent, merges.rank, levels[:count].copy())
+    count = _backend.active.cuts.coarsen(parent, rank, levels)
+    return Merges(parent, rank, levels[:count].copy())
