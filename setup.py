@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import sys
 import sysconfig
 from pathlib import Path
 
@@ -15,8 +16,12 @@ CORE = SOURCES / "_fuzzyext"
 SUPPORT = CORE / "_cython.c"  # Cython's own support code, compiled once for all modules
 CHECKED = os.environ.get("FUZZYEXT_CHECKED") == "1"
 PLATFORM = sysconfig.get_platform()
-X86 = PLATFORM.endswith(("x86_64", "amd64", "universal2"))
-ARM = PLATFORM.endswith(("aarch64", "arm64"))
+WINDOWS = PLATFORM.startswith("win")
+WIDE = sys.maxsize > 2**32  # on Linux the platform names the kernel's processor, not Python's
+X86 = WIDE and PLATFORM.endswith(("x86_64", "amd64", "universal2"))
+ARM = WIDE and PLATFORM.endswith(("aarch64", "arm64"))
+MOST_WINDOWS_PROCESSES = 61  # a larger ProcessPoolExecutor, which Cython uses, raises ValueError
+DOT_PRODUCT = "kernels_dot"  # optional, since older compilers lack its instructions
 
 DIRECTIVES = {
     "language_level": 3,
@@ -28,9 +33,10 @@ DIRECTIVES = {
     "show_performance_hints": not CHECKED,
 }
 
-if PLATFORM.startswith("win"):
-    FLAGS, LINK_FLAGS = ["/O2", "/fp:precise"], []
+if WINDOWS:
+    FLAGS, LINK_FLAGS = ["/O2", "/fp:precise", "/FIunfused.h"], []
     X86_FLAGS = {"kernels_avx2": ["/arch:AVX2"], "kernels_avx512": ["/arch:AVX512"]}
+    DOT_FLAGS = ["/arch:AVX2"] if X86 else []
 else:
     # These follow the user's CFLAGS, so they win. The linker needs them too: with fast-math it
     # adds start-up code that flushes subnormal numbers to zero in the whole process.
@@ -42,6 +48,7 @@ else:
         "kernels_avx2": ["-mavx2", "-mfma"],
         "kernels_avx512": [f"-mavx512{part}" for part in ("f", "dq", "bw", "vl", "vnni")],
     }
+    DOT_FLAGS = ["-mavx2", "-mavxvnni"] if X86 else ["-march=armv8.2-a+dotprod"]
 
 
 def module_name(source: Path) -> str:
@@ -49,7 +56,8 @@ def module_name(source: Path) -> str:
 
 
 def extension(source: Path) -> Extension:
-    instructions = X86_FLAGS.get(source.stem, [])
+    dot = source.stem == DOT_PRODUCT
+    instructions = DOT_FLAGS if dot else X86_FLAGS.get(source.stem, [])
     if PLATFORM.endswith("universal2"):  # one command compiles for Intel and for Arm
         instructions = [word for flag in instructions for word in ("-Xarch_x86_64", flag)]
     return Extension(
@@ -57,8 +65,9 @@ def extension(source: Path) -> Extension:
         [source.as_posix()],
         extra_compile_args=FLAGS + instructions,
         extra_link_args=LINK_FLAGS,
-        define_macros=[("Py_LIMITED_API", "0x030B0000")],
+        define_macros=[("Py_LIMITED_API", "0x030B0000"), *[("WITH_DOT_PRODUCT", "1")] * dot],
         py_limited_api=True,
+        optional=dot,
     )
 
 
@@ -71,7 +80,9 @@ def extensions() -> list[Extension]:
 
 class BuildCore(build_ext):
     def run(self) -> None:
-        self.parallel = self.parallel or os.cpu_count()
+        self.parallel = self.parallel or os.cpu_count() or 1
+        if WINDOWS:
+            self.parallel = min(self.parallel, MOST_WINDOWS_PROCESSES)
         translated = cythonize(
             self.extensions,
             build_dir=str(self.translation_folder()),

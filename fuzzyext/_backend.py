@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING
 from fuzzyext._runtime.machine import usable_cores
 from fuzzyext._version import __version__
 
-_SIMD_WIDTHS = {"baseline": 0, "sse2": 0, "neon": 0, "avx2": 1, "avx512": 2}
+_SIMD_WIDTHS = {"baseline": 0, "sse2": 0, "neon": 0, "avx2": 1}
+_SIMD_WIDTHS |= {"avxvnni": 2, "neondot": 2, "avx512": 3}
 
 
 def _setting(variable: str, choices: list[str]) -> str:

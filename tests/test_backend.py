@@ -131,9 +131,12 @@ class TestSettings:
     def test_openmp_s_thread_limit_holds(self):
         assert config(OMP_NUM_THREADS="1")["threads"] == "1"
 
-    @pytest.mark.parametrize(("cap", "count"), [("baseline", 1), ("avx2", 2), ("avx512", 3)])
-    def test_the_instruction_set_can_be_capped(self, cap, count):
-        assert config(FUZZYEXT_SIMD=cap)["instruction set"] == dispatch.available()[:count][-1]
+    @pytest.mark.parametrize("cap", dispatch.available())
+    def test_the_instruction_set_can_be_capped(self, cap):
+        assert config(FUZZYEXT_SIMD=cap)["instruction set"] == cap
+
+    def test_a_cap_that_the_cpu_lacks_gives_its_best(self):
+        assert config(FUZZYEXT_SIMD="avx512")["instruction set"] == dispatch.available()[-1]
 
     @pytest.mark.parametrize(
         ("variable", "choice"), [("FUZZYEXT_BACKEND", "compiled"), ("FUZZYEXT_SIMD", "avx2")]
@@ -152,7 +155,11 @@ class TestDependencies:
         )
         loaded = set(done.stdout.split()) - sys.stdlib_module_names
         # Cython registers modules of its own, for the types that its extensions share.
-        assert {name for name in loaded if "cython" not in name} == {"fuzzyext", "_fuzzyext", "numpy"}
+        assert {name for name in loaded if "cython" not in name} == {
+            "fuzzyext",
+            "_fuzzyext",
+            "numpy",
+        }
 
     def test_numpy_alone_is_enough(self, tmp_path):
         done = python(ONLY_NUMPY + TOUR, cwd=tmp_path)

@@ -13,6 +13,7 @@ from libc.string cimport memcpy
 
 from _fuzzyext.index.distinct cimport find_twins
 from _fuzzyext.index.kdtree cimport FEW_FEATURES, build_tree
+from _fuzzyext.index.precision cimport coarse_codes_serve
 from _fuzzyext.rows.source cimport Source, pack, source_of
 from _fuzzyext.runtime.threads cimport Job
 from _fuzzyext.simd.dispatch cimport kernels
@@ -127,7 +128,8 @@ cdef class Index:
         self.dear_tiles = self.large_leaves or pair_cost(&self.metric) > CHEAP_PAIR
         if self.metric.fold == SQUARES and self.large_leaves:
             self.filter = Filter()
-            self.filter.build(self.tree, self.builders)
+            coarse = not self.prunes and coarse_codes_serve(self.tree)
+            self.filter.build(self.tree, self.builders, coarse)
         self.selects = self.prunes and (self.filter is None or features <= MOST_TO_SELECT)
         if self.selects or self.filter is None:
             pack_leaves(self)

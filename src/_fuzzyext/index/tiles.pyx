@@ -1,6 +1,7 @@
 """Comparing two leaves of an index: choose the rows that matter, bound or measure, then sift."""
 
 from libc.math cimport INFINITY, sqrt
+from libc.stdint cimport int32_t
 
 from _fuzzyext.index.boxes cimport box_bound, safe_bound
 from _fuzzyext.index.filter cimport LOWER
@@ -120,9 +121,10 @@ cdef Py_ssize_t estimate(
     With a sieve, lists the pairs that pass; without one, fills the whole tile.
     """
     return kernels().search.product(
-        index.filter.factors(rows, desk.bases.rows),
-        index.filter.factors(columns, desk.bases.columns), index.filter.words, -<int>side,
-        aim(desk, index.nodes[rows], index.nodes[columns], False), sieve, desk.pairs,
+        index.filter.factors(rows, desk.bases.rows.values),
+        index.filter.factors(columns, desk.bases.columns.values), &index.filter.format,
+        -<int>side, aim(desk, index.nodes[rows], index.nodes[columns], False), sieve,
+        <int32_t*>desk.panel, desk.pairs,
     )
 
 

@@ -1,11 +1,10 @@
-# The product filter's kernels. src/distance/filter.pyx has the proof of its bounds.
+# The filter's product. index/filter.pyx has the proof of its bounds.
 
-from libc.stdint cimport int32_t, uint32_t, uint64_t
+from libc.stdint cimport int32_t, uint64_t
 
-from _fuzzyext.simd.metric cimport PANEL
-from _fuzzyext.simd.search_kernels cimport (
-    CODE_LINE, LARGEST_LEAF, Factors, SearchKernels, Sieve, Tile,
-)
+from _fuzzyext.simd.bytes cimport vb_close, vb_dot, vb_open, vb_owed, vb_store_lifted
+from _fuzzyext.simd.codes cimport CODE_LINE, Format, code_of
+from _fuzzyext.simd.search_kernels cimport LARGEST_LEAF, Factors, SearchKernels, Sieve, Tile
 from _fuzzyext.simd.vector cimport (
     LANES, REGISTERS, vd, vd_add, vd_load, vd_mul, vd_splat, vd_store, vd_sub, vi, vi_dot, vi_high,
     vi_load, vi_low, vi_splat,
@@ -15,13 +14,7 @@ cdef enum:
     PRODUCT_ROWS = REGISTERS // 4  # by two vectors: half of the registers hold sums
 
 
-cdef inline const int32_t* code_of(
-    const int32_t* codes, Py_ssize_t point, Py_ssize_t words
-) noexcept nogil:
-    return codes + (point - point % CODE_LINE) * words + point % CODE_LINE
-
-
-cdef inline void multiply_codes(
+cdef inline void multiply_fine(
     const int32_t** rows, const int32_t* codes, Py_ssize_t first, Py_ssize_t words, vi* out
 ) noexcept nogil:
     """PRODUCT_ROWS rows by two vectors of columns."""
@@ -42,13 +35,55 @@ cdef inline void multiply_codes(
         out[r] = sums[r]
 
 
+cdef inline void lift_columns(
+    const int32_t* codes, Py_ssize_t first, const Format* format, int32_t* out
+) noexcept nogil:
+    """The entries of two vectors of columns, in the order in which `multiply_coarse` reads them."""
+    cdef const int32_t* left = code_of(codes, first, format.words)
+    cdef const int32_t* right = code_of(codes, first + 2 * LANES, format.words)
+    cdef Py_ssize_t block, k, stride = format.steps + 1
+    for block in range(format.blocks):
+        for k in range(block * stride + 1, (block + 1) * stride):
+            vb_store_lifted(out, vi_load(left + k * CODE_LINE))
+            vb_store_lifted(out + 2 * LANES, vi_load(right + k * CODE_LINE))
+            out += 4 * LANES
+
+
+cdef inline void multiply_coarse(
+    const int32_t** rows, const int32_t* lifted, const Format* format, vi* out
+) noexcept nogil:
+    """PRODUCT_ROWS rows by two vectors of lifted columns."""
+    cdef vi sums[2 * PRODUCT_ROWS]
+    cdef vi parts[2 * PRODUCT_ROWS]
+    cdef vi lower, upper, word
+    cdef Py_ssize_t _block, _step, r, at = 0
+    for r in range(2 * PRODUCT_ROWS):
+        sums[r] = vb_owed(rows[r // 2][(format.words - 1) * CODE_LINE])
+    for _block in range(format.blocks):
+        for r in range(2 * PRODUCT_ROWS):
+            parts[r] = vb_open(sums[r], rows[r // 2][at])
+        at += CODE_LINE
+        for _step in range(format.steps):
+            lower, upper = vi_load(lifted), vi_load(lifted + 2 * LANES)
+            for r in range(PRODUCT_ROWS):
+                word = vi_splat(rows[r][at])
+                parts[2 * r] = vb_dot(parts[2 * r], lower, word)
+                parts[2 * r + 1] = vb_dot(parts[2 * r + 1], upper, word)
+            at += CODE_LINE
+            lifted += 4 * LANES
+        for r in range(2 * PRODUCT_ROWS):
+            sums[r] = vb_close(sums[r], parts[r])
+    for r in range(2 * PRODUCT_ROWS):
+        out[r] = sums[r]
+
+
 ctypedef struct ProductRow:
     double unit, base, scale, outward, inward
 
 
 cdef Py_ssize_t product(
-    Factors rows, Factors columns, Py_ssize_t words, double sign, const Tile* tile,
-    const Sieve* sieve, int* out,
+    Factors rows, Factors columns, const Format* format, double sign, const Tile* tile,
+    const Sieve* sieve, int32_t* room, int* out,
 ) noexcept nogil:
     cdef const int32_t* codes[LARGEST_LEAF + PRODUCT_ROWS]
     cdef ProductRow terms[LARGEST_LEAF]
@@ -63,7 +98,7 @@ cdef Py_ssize_t product(
     cdef bint both = sieve != NULL and sieve.both
     cdef uint64_t bits
     for r in range(count + PRODUCT_ROWS):
-        codes[r] = code_of(rows.codes, tile.chosen[min(r, count - 1)], words)
+        codes[r] = code_of(rows.codes, tile.chosen[min(r, count - 1)], format.words)
     for r in range(count):
         at = tile.chosen[r]
         terms[r].unit, terms[r].base = sign * rows.unit[at], sign * rows.base[at]
@@ -72,6 +107,8 @@ cdef Py_ssize_t product(
             terms[r].outward = max(sieve.rows.outward[at], sieve.forth)
             terms[r].inward = max(sieve.rows.inward[at], sieve.back)
     while first < tile.columns:
+        if format.blocks:
+            lift_columns(columns.codes, first, format, room)
         for v in range(4):
             units[v] = vd_load(columns.unit + first + v * LANES)
             bases[v] = vd_mul(vd_splat(sign), vd_load(columns.base + first + v * LANES))
@@ -79,8 +116,10 @@ cdef Py_ssize_t product(
                 limits[v] = limits_from(&sieve.columns, first + v * LANES)
         for r in range(count):
             at = r & (PRODUCT_ROWS - 1)
-            if not at:
-                multiply_codes(codes + r, columns.codes, first, words, sums)
+            if not at and format.blocks:
+                multiply_coarse(codes + r, room, format, sums)
+            elif not at:
+                multiply_fine(codes + r, columns.codes, first, format.words, sums)
             for v in range(4):
                 halves = sums[2 * at + v // 2]
                 values[v] = vi_high(halves) if v % 2 else vi_low(halves)
@@ -104,45 +143,5 @@ cdef Py_ssize_t product(
     return found
 
 
-cdef double rough_square(const double* a, const double* b, Py_ssize_t features) noexcept nogil:
-    cdef vd totals[PANEL_VECTORS]
-    cdef double lanes[PANEL]
-    cdef Py_ssize_t p, v, k, whole = features // PANEL
-    for v in range(PANEL_VECTORS):
-        totals[v] = vd_splat(0)
-    for p in range(whole):
-        for v in range(PANEL_VECTORS):
-            k = p * PANEL + v * LANES
-            totals[v] = fold_in(<Squares*>NULL, totals[v], vd_load(a + k), vd_load(b + k))
-    for v in range(PANEL_VECTORS):
-        vd_store(lanes + v * LANES, totals[v])
-    cdef double total = (lanes[0] + lanes[4] + (lanes[1] + lanes[5])) + (
-        lanes[2] + lanes[6] + (lanes[3] + lanes[7])
-    )
-    for k in range(whole * PANEL, features):
-        total += (a[k] - b[k]) * (a[k] - b[k])
-    return total
-
-
-cdef inline uint32_t rounded(double value) noexcept nogil:
-    # Shifted to be positive, so that the cast, which truncates, rounds to the nearest.
-    return (<int32_t>(value + 32768.5) - 32768) & 0xFFFF
-
-
-cdef void encode(
-    const double* row, const double* anchor, double factor, Py_ssize_t features, int32_t* out
-) noexcept nogil:
-    cdef Py_ssize_t k, last = features - 1
-    for k in range(features // 2):
-        out[k * CODE_LINE] = <int32_t>(
-            rounded((row[2 * k] - anchor[2 * k]) * factor)
-            | rounded((row[2 * k + 1] - anchor[2 * k + 1]) * factor) << 16
-        )
-    if features % 2:
-        out[last // 2 * CODE_LINE] = rounded((row[last] - anchor[last]) * factor)
-
-
 cdef void fill_filter_kernels(SearchKernels* table) noexcept:
     table.product = product
-    table.rough_square = rough_square
-    table.encode = encode

@@ -4,7 +4,9 @@ from _fuzzyext.simd.kernels cimport Kernels
 
 include "row_kernels.pxi"
 include "distance_kernels.pxi"
+include "sieve.pxi"
 include "search_kernels.pxi"
+include "encoding_kernels.pxi"
 include "filter_kernels.pxi"
 include "relation_kernels.pxi"
 include "linkage_kernels.pxi"
@@ -15,6 +17,7 @@ def fill(size_t address):
     fill_row_kernels(&table.rows)
     fill_distance_kernels(&table.distance)
     fill_search_kernels(&table.search)
+    fill_encoding_kernels(&table.search)
     fill_filter_kernels(&table.search)
     fill_relation_kernels(&table.relation)
     fill_linkage_kernels(&table.linkage)

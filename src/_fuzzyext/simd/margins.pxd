@@ -70,3 +70,13 @@ cdef inline double past_ties(double raw) noexcept nogil:
     absolute term covers a finish that underflows.
     """
     return raw * (1 + 1e-12) + 1e-300
+
+
+cdef inline double filter_margin(Py_ssize_t features) noexcept nogil:
+    """Relative, on each of |a|², |x - B|² and |A - B|² in the identity of index/filter.pyx.
+
+    Every term of that identity, and |x - y|² itself, is at most twice the sum of those squares for
+    the two points, and is off by at most (m + 3)u. So is the bound's term 2|e||b|, where the
+    error e is measured to within (m + 3)u of |a|. There are fewer than eight such terms.
+    """
+    return 16 * (features + 3) * DBL_EPSILON

@@ -1,10 +1,10 @@
 from libc.stdint cimport int32_t, uint64_t
 
+from _fuzzyext.simd.codes cimport Coding, Format
 from _fuzzyext.simd.metric cimport PANEL, Metric
 
 cdef enum:
     CODE_PANEL = 32  # the product filter pads a leaf to a multiple of this
-    CODE_LINE = 16  # points whose codes are stored side by side: a cache line for each word
     LARGEST_LEAF = 192
     MOST_RANKED = 68  # for 64 neighbours and the next; more are only slower to find
 
@@ -89,14 +89,14 @@ ctypedef struct SearchKernels:
     # Ranks the `count` least values of a panel of columns; `hidden` if they run out.
     void (*rank)(const Tile* tile, Py_ssize_t first, Py_ssize_t count, Ranked* out) noexcept nogil
     # Fills the tile with the product times `sign`. With a sieve it lists the pairs that pass, as
-    # `sift` does, and need store no other values.
+    # `sift` does, and need store no other values. `room` holds the codes of CODE_PANEL points.
     Py_ssize_t (*product)(
-        Factors rows, Factors columns, Py_ssize_t words, double sign, const Tile* tile,
-        const Sieve* sieve, int* out,
+        Factors rows, Factors columns, const Format* format, double sign, const Tile* tile,
+        const Sieve* sieve, int32_t* room, int* out,
     ) noexcept nogil
     # In an order of its own, which is the same on every instruction set.
     double (*rough_square)(const double* a, const double* b, Py_ssize_t features) noexcept nogil
-    # Rounds (row - anchor) * factor to 16-bit integers, two to a word, CODE_LINE words apart.
-    void (*encode)(
-        const double* row, const double* anchor, double factor, Py_ssize_t features, int32_t* out
+    # Rounds row - anchor to a code. `room` is `room_to_encode`.
+    Coding (*encode)(
+        const Format* format, const double* row, const double* anchor, double* room, int32_t* out
     ) noexcept nogil
