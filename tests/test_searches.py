@@ -7,6 +7,7 @@ from scipy.spatial.distance import squareform
 from shapes import SHAPES
 
 import fuzzyext as fx
+from fuzzyext._compiled.indexed import IndexedPairs
 from fuzzyext._compiled.spanning import tree_of_distances, tree_of_points
 from fuzzyext._input.matrices import observations
 from fuzzyext._input.metrics import named_metric, prepare
@@ -31,6 +32,14 @@ def test_spanning_trees(rng, shape, features):
         assert_array_equal(D[tails, heads], heights)
 
 
-def test_tied_edges_do_not_depend_on_threads(rng):
-    (points,) = as_points("euclidean", rng.integers(0, 900, (60_000, 2)))
-    assert_array_equal(tree_of_points(points, Call(4)), tree_of_points(points, Call(1)))
+@pytest.mark.parametrize(("n", "features", "values"), [(60_000, 2, 900), (6000, 12, 4)])
+def test_tied_edges_do_not_depend_on_threads(rng, monkeypatch, n, features, values):
+    (points,) = as_points("euclidean", rng.integers(0, values, (n, features)))
+    expected = tree_of_points(points, Call(1))
+    assert_array_equal(tree_of_points(points, Call(4)), expected)
+    # Nor on where the band runs out of room, which threads decide by their timing.
+    search = IndexedPairs.search
+    monkeypatch.setattr(
+        IndexedPairs, "search", lambda pairs, forest, _, call: search(pairs, forest, 30, call)
+    )
+    assert_array_equal(tree_of_points(points, Call(3)), expected)

@@ -23,23 +23,21 @@ class IndexedPairs(Pairs):
         self.index, self._names = index, names
         self.size, self.count = len(index), len(index.twins)
         self.room = max(self.size // 2 if index.is_bulky else self.size, _LEAST_ROOM)
-        self.serial = False
 
     def maxima(self, overall: bool, call: Call) -> Floats:
         return farthest(self.index, overall)
 
     def weigh(self, pairing: Pairing, divisors: Floats) -> None:
         self.pairing, self.weights = pairing, Weights(self.index, pairing, divisors, self._names)
-        self._searched: bytearray | None = None
+        self._turn = 0
 
     def seeds(self, call: Call) -> Links:
         return seed_links(self.index, self.weights)
 
     def search(self, forest: Forest, room: int, call: Call) -> tuple[Links, bool]:
-        found, self._searched = search_band(
-            self.index, self.weights, forest, self._searched, room, self.serial
-        )
-        return found, self._searched is None
+        found, turn = search_band(self.index, self.weights, forest, self._turn, room)
+        self._turn = turn or 0
+        return found, turn is None
 
     def release(self) -> None:
         self.numbering = self.index.order, self.index.twins

@@ -24,17 +24,9 @@ def _edges(links: Links, n: int, call: Call) -> Edges:
 
 
 def tree_of_points(points: Points, call: Call) -> Edges:
-    index = Index(points, call.stage(0.1))
-    for serial in False, True:
-        pairs = IndexedPairs(index)
-        pairs.weigh(Pairing.RECIPROCAL, np.ones(pairs.size))
-        pairs.serial = serial
-        edges = _edges(pairs.by_object(connecting_links(pairs, call)), pairs.count, call)
-        # Which of several tied edges the band keeps depends on how its threads met them.
-        heights = edges[2][pairs.count - pairs.size :]
-        if index.threads == 1 or (heights[1:] != heights[:-1]).all():
-            break
-    return edges
+    pairs = IndexedPairs(Index(points, call.stage(0.1)))
+    pairs.weigh(Pairing.RECIPROCAL, np.ones(pairs.size))
+    return _edges(pairs.by_object(connecting_links(pairs, call)), pairs.count, call)
 
 
 def tree_of_distances(distances: Floats, call: Call) -> Edges:

@@ -4,10 +4,5 @@ from _fuzzyext.graph.links import Links
 from _fuzzyext.index.index import Index
 
 def search_band(
-    index: Index,
-    weights: Weights,
-    forest: Forest,
-    searched: bytearray | None,
-    room: int,
-    serial: bool = False,
-) -> tuple[Links, bytearray | None]: ...
+    index: Index, weights: Weights, forest: Forest, turn: int, room: int
+) -> tuple[Links, int | None]: ...

@@ -1,246 +1,159 @@
 """The exact pass: every pair of points that a forest does not make redundant.
 
-Each node of the kd-tree has a *hub*, one of its points. Point i reaches its hub from the weight
-outward[i] on, the hub reaches another node's hub from `forth` on, and that hub reaches point j
-from inward[j] on. So the arc from i to j is redundant unless it is lighter than one of the three,
-which limits the distance d(i, j), pair by pair and node by node.
+An arc from i to j is *redundant* if other arcs, none of them heavier, lead from i to j: leaving it
+out then changes no class at any weight. The search rests on five rules.
+
+1. Paths join. The forest leads both ways between two points from their *height* on. The *passage*
+   from a to b is a weight from which the forest and the band so far lead from a to b; it is never
+   above their height. So for any points a and b, the arc from i to j is redundant if it weighs
+   at least max(height(i, a), passage(a, b), height(b, j)).
+2. Nodes. Each node of the tree has a *hub*, one of its points, and a height from which all of its
+   points share a class. Take the hubs of two nodes for a and b. No arc from the first node weighs
+   less than the distance between the boxes over that node's greatest divisor, so if this reaches
+   both heights and the passage, all of those arcs are redundant.
+3. Points. For two leaves, a sieve applies rule 1 to each pair, with the same hubs and each point's
+   own height to its hub. It may be given lower bounds for distances.
+4. Where the way through the first leaf's hub is a detour, i itself is taken for a.
+5. The band takes the pairs that are left, and keeps the lightest arc between each two classes.
+
+A pair is skipped when both of its arcs are redundant; or either, if the pairing is reciprocal,
+since its link then has the heavier one's weight. Every pair is in two leaves, and the earlier leaf
+walks to the later. Nothing is skipped on the strength of an arc that is then lost: the band drops
+an arc only for a lighter one that leads the same way.
+
+Ties do not depend on threads. Order tied links with the forest's first, and the rest as one thread
+would meet them. Each worker takes its turns in that order, so it skips a link only for links that
+precede it, and the result lists what was found in that order too. So for two-way links, Kruskal's
+algorithm finds the one lightest tree of that order, however the turns were shared out.
 """
 
 cimport cython
 from libc.stdint cimport int64_t
 
+from _fuzzyext.fuzzy.band_tiles cimport Comparer, Passage
 from _fuzzyext.fuzzy.hubs cimport Hubs, Summary
 from _fuzzyext.fuzzy.weights cimport Weights
-from _fuzzyext.graph.band cimport Band
 from _fuzzyext.graph.forest cimport Forest
-from _fuzzyext.graph.links cimport MUTUAL, RECIPROCAL, Link, Links
-from _fuzzyext.index.index cimport Desk, Index, Visit, next_visit, start_walk
-from _fuzzyext.index.kdtree cimport Node
-from _fuzzyext.index.tiles cimport Pair, choose, measure_pairs, pair_at, sift, sift_again
+from _fuzzyext.graph.links cimport RECIPROCAL, Links
+from _fuzzyext.index.index cimport Index, Visit, next_visit, start_walk
 from _fuzzyext.runtime.memory cimport Arena
 from _fuzzyext.runtime.threads cimport Job, atomic_add, atomic_read, scattering_stride
-from _fuzzyext.simd.arc cimport arc_stretch
-from _fuzzyext.simd.dispatch cimport kernels
-from _fuzzyext.simd.metric cimport ARC, PANEL, finished, panels_for
-from _fuzzyext.simd.search_kernels cimport LARGEST_LEAF, Sieve
+from _fuzzyext.simd.metric cimport finished
 
-cdef double NEAR_TIE = 1 - 1e-11
+# A limit has a margin, so it cannot rule out a tie. From this share of it on, weights decide.
+cdef double NEAR_TIE = 0.999
 
 cdef enum:
-    SKEW = 8  # between two leaves' levels, from which a hub is taken for a detour
-    CROWD = 12  # pairs for each row, from which tighter limits are worth finding
+    TILES_PER_CHECK = 16  # for Ctrl-C, unless they are dear: a look at the clock then costs little
 
-# The levels from which one point reaches another, and the other reaches it.
-ctypedef struct Passage:
-    double forth, back
-
-ctypedef struct OwnLevels:
-    double outward[LARGEST_LEAF]
-    double inward[LARGEST_LEAF]
+# The worker that took a turn, and the range of its band's links that the turn added.
+ctypedef struct Turn:
+    int worker
+    Py_ssize_t start, stop
 
 
 @cython.final
 cdef class Searching(Job):
     cdef Index index
-    cdef Weights weights
     cdef Hubs hubs
-    cdef void** bands  # each worker's Band
-    cdef unsigned char[::1] searched  # by leaf
+    cdef void** comparers  # each worker's
+    cdef Turn* turns
     cdef Py_ssize_t stride
-    cdef int64_t room  # for more arcs; no leaf is begun without it
+    cdef int64_t next_turn
+    cdef int64_t room  # for more links; no turn is begun without it
 
-    cdef int run(self, Py_ssize_t turn, int worker) except -1 nogil:
+    cdef int run(self, Py_ssize_t _, int worker) except -1 nogil:
+        """Draws its own turn, so that the turns which are taken leave no gap."""
+        if atomic_read(&self.room) <= 0:
+            return 0
+        cdef Py_ssize_t number, turn = atomic_add(&self.next_turn, 1)
         # Tasks go in scattered order: in spatial order each might improve on the one before.
-        cdef Py_ssize_t number, before
         cdef Py_ssize_t task = turn * self.stride % self.index.tasks()
+        cdef Py_ssize_t start = (<Comparer>self.comparers[worker]).band.taken.count
         for number in range(self.index.first_leaf(task), self.index.first_leaf(task + 1)):
-            if not self.searched[number] and atomic_read(&self.room) > 0:
-                before = (<Band>self.bands[worker]).count
-                self.search(self.index.tree.leaves[number], <Band>self.bands[worker], worker)
-                self.searched[number] = True
-                if (<Band>self.bands[worker]).count > before:
-                    atomic_add(&self.room, before - (<Band>self.bands[worker]).count)
+            self.walk(<Comparer>self.comparers[worker], self.index.tree.leaves[number], worker)
+        (<Comparer>self.comparers[worker]).band.flush()
+        self.turns[turn] = Turn(worker, start, (<Comparer>self.comparers[worker]).band.taken.count)
+        atomic_add(&self.room, start - self.turns[turn].stop)
         return 0
 
-    cdef inline double limit(self, Summary a, Summary b, Passage passage) noexcept nogil:
-        cdef double level = max(a.level, b.level)
-        cdef double forth = a.scale * max(level, passage.forth)
-        cdef double back = b.scale * max(level, passage.back)
-        return min(forth, back) if self.weights.pairing == RECIPROCAL else max(forth, back)
-
-    cdef inline bint rules_out(
-        self, double bound, Summary a, Summary b, Passage passage
-    ) noexcept nogil:
-        """Whether all pairs are redundant. A limit has some slack, so weights decide near ties."""
-        cdef double limit = self.limit(a, b, passage)
-        cdef double reach = bound
-        if self.index.metric.finish == ARC:  # limits take a chord for its arc, so they are too wide
-            reach *= arc_stretch(bound, self.index.metric.radius)
-        if bound >= limit or reach <= NEAR_TIE * limit:
-            return bound >= limit
-        cdef double level = max(a.level, b.level), distance = finished(&self.index.metric, bound)
-        cdef bint forth = self.hubs.level(distance / a.divisor) >= max(level, passage.forth)
-        cdef bint back = self.hubs.level(distance / b.divisor) >= max(level, passage.back)
-        return forth or back if self.weights.pairing == RECIPROCAL else forth and back
-
-    cdef inline Passage passage(self, Band band, int a, int b) noexcept nogil:
-        """With all that the band has found so far."""
-        cdef double forth = self.hubs.level(band.reach(a, b))
-        return Passage(forth, self.hubs.level(band.reach(b, a)) if band.directed else forth)
-
-    cdef int search(self, int leaf, Band band, int worker) except -1 nogil:
-        """Compares the leaf with itself and with the leaves after it."""
-        cdef Desk* desk = self.index.desks[worker]
-        cdef Summary other, own = self.hubs.summaries[leaf]
-        cdef Py_ssize_t found, tiles = 0
-        cdef Passage passage, shared = Passage(0, 0)
-        cdef Node node, sharing = Node(0, 0, 0)  # a distant node: one passage serves all of it
-        cdef double level
-        cdef bint distant
+    cdef int walk(self, Comparer comparer, int leaf, int worker) except -1 nogil:
+        """Compares the leaf with itself and with the leaves after it, nearest first."""
+        cdef const Summary* own = self.hubs.summaries + leaf
+        cdef const Summary* other
+        cdef Py_ssize_t tiles = 0
         cdef Visit visit
         if self.index.border:
-            start_walk(desk, self.index.partner(leaf), 0)
+            start_walk(comparer.desk, self.index.partner(leaf), 0)
         else:
-            self.index.descend_to(desk, leaf, True)
-        while desk.depth:
-            visit = next_visit(desk)
-            if visit.node < leaf:
+            self.index.descend_to(comparer.desk, leaf, True)
+        while comparer.desk.depth:
+            visit = next_visit(comparer.desk)
+            other = self.hubs.summaries + visit.node
+            if visit.node < leaf or self.skips(comparer, visit.bound, own, other):
                 continue
-            other, node = self.hubs.summaries[visit.node], self.index.nodes[visit.node]
-            # Between nodes, unlike points, a passage makes no difference up to their levels.
-            level, passage = max(own.level, other.level), Passage(0, 0)
-            distant = sharing.start <= node.start and node.stop <= sharing.stop
-            if distant:
-                passage = shared
-            elif self.hubs.level(band.forest.height(own.whole, other.whole)) > level:
-                distant, passage = True, self.passage(band, own.hub, other.hub)
-                # An arc below the node's level could be a shorter way to a part of it.
-                if visit.bound >= max(own.scale, other.scale) * other.level:
-                    sharing, shared = node, passage
-            if self.rules_out(visit.bound, own, other, passage):
+            if self.index.nodes[visit.node].right:
+                self.index.descend(comparer.desk, leaf, visit.node, False)
                 continue
-            if node.right:
-                self.index.descend(desk, leaf, visit.node, False)
-                continue
-            if not distant and self.index.large_leaves:
-                passage = self.passage(band, own.hub, other.hub)
-            elif not distant:
-                passage.forth = self.hubs.level(band.forest.height(own.hub, other.hub))
-                passage.back = passage.forth
-            # Rows are chosen one by one, so they come from the leaf whose levels vary more.
-            if own.level >= other.level:
-                found = self.compare(desk, leaf, visit.node, passage, band)
-            else:
-                passage = Passage(passage.back, passage.forth)
-                found = self.compare(desk, visit.node, leaf, passage, band)
-            if found and (sharing.stop or self.index.large_leaves):
-                band.flush()
-                sharing.stop = 0
+            comparer.compare(leaf, visit.node)
             tiles += 1
-            if tiles % 16 == 0 or self.index.dear_tiles:
+            if tiles % TILES_PER_CHECK == 0 or self.index.dear_tiles:
                 self.index.team.check(worker)
-        return band.flush()
+        return 0
 
-    cdef Py_ssize_t candidates(
-        self, Desk* desk, int rows, int columns, Passage passage, Band band
-    ) noexcept nogil:
-        cdef Summary summary = self.hubs.summaries[columns]
-        cdef Sieve sieve = Sieve(
-            self.hubs.limits(rows), self.hubs.limits(columns), passage.forth, passage.back,
-            self.weights.pairing == RECIPROCAL, summary.scale, summary.level,
-        )
-        cdef double limit = self.limit(self.hubs.summaries[rows], summary, passage)
-        cdef Py_ssize_t found
-        cdef OwnLevels own
-        choose(self.index, desk, &sieve, rows, columns, limit)
-        if desk.tile.rows and self.index.selects:
-            if self.hubs.summaries[rows].level > SKEW * summary.level:
-                self.bypass_hub(desk, &sieve, rows, summary, None, &own)
-                desk.tile.rows = kernels().search.sift_rows(
-                    &sieve, desk.bounds, self.index.size(rows), desk.chosen
-                )
-        found = sift(self.index, desk, &sieve, rows, columns, limit)
-        if found <= CROWD * desk.tile.rows or (rows == columns and desk.exact):
-            return found
-        self.bypass_hub(desk, &sieve, rows, summary, band, &own)
-        return sift_again(self.index, desk, &sieve, rows, columns)
-
-    cdef void bypass_hub(
-        self, Desk* desk, Sieve* sieve, int rows, Summary other, Band band, OwnLevels* own
-    ) noexcept nogil:
-        """Where the way through the rows' hub is a detour: each chosen row's own passage.
-
-        It goes through the forest and, if one is given, the band.
-        """
-        cdef Py_ssize_t r
-        cdef Passage passage
-        cdef int name, start = self.index.nodes[rows].start
-        for r in range(panels_for(self.index.size(rows)) * PANEL):
-            own.outward[r] = own.inward[r] = 0
-        for r in range(desk.tile.rows):
-            name = self.weights.name(start + desk.chosen[r])
-            passage.forth = passage.back = self.hubs.level(self.hubs.forest.height(name, other.hub))
-            if band is not None and passage.forth > other.level:
-                passage = self.passage(band, name, other.hub)
-            own.outward[desk.chosen[r]], own.inward[desk.chosen[r]] = passage.forth, passage.back
-        sieve.rows.outward, sieve.rows.inward = &own.outward[0], &own.inward[0]
-        sieve.forth = sieve.back = 0
-
-    cdef Py_ssize_t compare(
-        self, Desk* desk, int rows, int columns, Passage passage, Band band
+    cdef inline int skips(
+        self, Comparer comparer, double bound, const Summary* a, const Summary* b
     ) except -1 nogil:
-        """Offers the band the pairs that may matter, and counts them."""
-        cdef Py_ssize_t k, kept = 0, found = self.candidates(desk, rows, columns, passage, band)
-        cdef Pair pair
-        if rows == columns or not desk.exact:
-            for k in range(found):
-                pair = pair_at(desk, k)
-                desk.pairs[kept] = desk.pairs[k]
-                kept += (pair.i < pair.j or rows != columns) and (
-                    desk.exact or self.wanted(pair, band)
-                )
-            found = kept
-        if not desk.exact:
-            measure_pairs(self.index, desk, found)
-        for k in range(found):
-            pair = pair_at(desk, k)
-            band.offer(self.weights.named(self.weights.link(pair.i, pair.j, pair.value[0])))
-        return found
+        """Rule 2, for two nodes whose raw distances are at least `bound`, cheapest test first."""
+        if not self.redundant(bound, a, b, Passage(0, 0)):
+            return False  # no passage could do it
+        if self.hubs.forest.height(a.whole, b.whole) <= max(a.height, b.height):
+            return True  # the passage is no higher than the heights
+        comparer.band.flush()
+        return self.redundant(bound, a, b, comparer.passage(a.hub, b.hub))
 
-    cdef bint wanted(self, Pair pair, Band band) noexcept nogil:
-        """Whether a pair could matter, if its distance were its lower bound."""
-        cdef double least = max(pair.value[0], 0.0)
-        cdef Link link = self.weights.named(self.weights.link(pair.i, pair.j, least))
-        return band.wants(link.tail, link.head, link.early) or (
-            band.directed and band.wants(link.head, link.tail, link.weight)
-        )
+    cdef inline bint redundant(
+        self, double bound, const Summary* a, const Summary* b, Passage passage
+    ) noexcept nogil:
+        cdef double height = max(a.height, b.height)
+        cdef bint forth = self.no_lighter(bound, a, max(height, passage.forth))
+        cdef bint back = self.no_lighter(bound, b, max(height, passage.back))
+        return forth | back if self.hubs.weights.pairing == RECIPROCAL else forth & back
+
+    cdef inline bint no_lighter(
+        self, double bound, const Summary* tails, double weight
+    ) noexcept nogil:
+        """Whether each arc from that node, at a raw distance of at least `bound`, is this heavy."""
+        cdef double limit = tails.scale * self.hubs.raised(weight)
+        if (bound < limit) & (bound >= NEAR_TIE * limit):
+            return finished(&self.index.metric, bound) / tails.divisor >= weight
+        return bound >= limit
 
 
-def search_band(
-    Index index, Weights weights, Forest forest, searched, Py_ssize_t room, bint serial=False
-):
-    """Searches from the leaves that are not yet `searched`, until about `room` arcs are found.
+def search_band(Index index, Weights weights, Forest forest, Py_ssize_t turn, Py_ssize_t room):
+    """Searches from this turn on, at first 0, until about `room` links are found.
 
-    `searched` is None at first. Returns the links, and `searched` again, or None once all are.
+    Returns them, and the next turn, or None after the last.
     """
     cdef Arena arena = Arena()
     cdef Searching job = Searching()
     cdef Links links = Links()
-    cdef int worker, workers = index.team.size
-    cdef list bands = [Band(forest, weights.pairing == MUTUAL) for _ in range(workers)]
-    if searched is None:
-        searched = bytearray(index.tree.leaf_count)
+    cdef Comparer comparer
+    cdef Py_ssize_t k, tasks = index.tasks()
     index.team.done = 0
-    job.index, job.weights, job.hubs = index, weights, Hubs(index, weights, forest)
-    job.searched, job.room, job.stride = searched, room, scattering_stride(index.tasks())
-    job.bands = <void**>arena.take(workers, sizeof(void*))
-    for worker in range(workers):
-        job.bands[worker] = <void*>bands[worker]
-    index.team.size = 1 if serial else workers
-    index.team.map(job, index.tasks(), 1.0)
-    index.team.size = workers
-    job.hubs = None
-    links.reserve(sum([(<Band>band).count for band in bands]))
-    while bands:
-        (<Band>bands.pop()).export(links)
-    return links, searched if 0 in searched else None
+    job.index, job.hubs = index, Hubs(index, weights, forest)
+    job.next_turn, job.room, job.stride = turn, room, scattering_stride(tasks)
+    job.turns = <Turn*>arena.take(tasks, sizeof(Turn))
+    job.comparers = <void**>arena.take(index.team.size, sizeof(void*))
+    cdef list comparers = [Comparer(job.hubs, worker) for worker in range(index.team.size)]
+    for k in range(index.team.size):
+        job.comparers[k] = <void*>comparers[k]
+    index.team.map(job, tasks - turn, 1.0)
+    job.hubs.arena = None  # so that the result can have its memory
+    for comparer in comparers:
+        comparer.band.close()
+    links.reserve(room - job.room)
+    for k in range(turn, job.next_turn):
+        comparer = comparers[job.turns[k].worker]
+        comparer.band.export(links, job.turns[k].start, job.turns[k].stop)
+    return links, job.next_turn if job.next_turn < tasks else None

@@ -1,4 +1,5 @@
 cimport cython
+from libc.float cimport DBL_MIN
 
 from _fuzzyext.fuzzy.weights cimport Weights
 from _fuzzyext.graph.forest cimport Forest
@@ -6,14 +7,12 @@ from _fuzzyext.index.index cimport Index
 from _fuzzyext.index.kdtree cimport Node
 from _fuzzyext.runtime.memory cimport Arena
 from _fuzzyext.runtime.threads cimport Job
-from _fuzzyext.simd.metric cimport takes_root
 from _fuzzyext.simd.search_kernels cimport Limits
 
-# Levels and scales are kept so that their product is a raw distance: squared, under a root.
 ctypedef struct Summary:
-    int hub
-    int whole  # the class that holds all of the node's points
-    double weight, level  # from which it does
+    int hub  # one of the node's points, by its name in the forest
+    int whole  # the class that holds all of them
+    double height  # from which it does
     double divisor, scale  # the greatest
 
 
@@ -23,22 +22,26 @@ cdef class Hubs(Job):
     cdef Index index
     cdef Weights weights
     cdef Forest forest
+    cdef bint squares  # whether raw distances go as the squares of weights
     cdef double unit  # of a scale
     cdef Summary* summaries  # by node
     cdef double* scale  # by position, as is the next
-    cdef double* inward  # the level from which a point is in its leaf's hub's class
+    cdef double* to_hub  # the raised height between a point and its leaf's hub
 
     cdef int choose_hub(self, Node node) noexcept nogil
 
-    cdef inline double level(self, double weight) noexcept nogil:
-        return weight * weight if takes_root(&self.index.metric) else weight
+    cdef inline double raised(self, double weight) noexcept nogil:
+        """An arc that is lighter than this weight has a raw distance below scale * raised."""
+        if self.squares and weight > 0:
+            return max(weight * weight, DBL_MIN)  # a square that underflows would be too low
+        return weight
 
     cdef inline Limits limits(self, int leaf) noexcept nogil:
         cdef int start = self.index.nodes[leaf].start
-        return Limits(self.scale + start, self.inward + start, self.inward + start)
+        return Limits(self.scale + start, self.to_hub + start, self.to_hub + start)
 
-    cdef inline Summary summary(self, int hub, double weight, double divisor) noexcept nogil:
+    cdef inline Summary summary(self, int hub, double height, double divisor) noexcept nogil:
         return Summary(
-            hub, self.forest.class_at(hub, weight), weight, self.level(weight), divisor,
-            self.level(divisor) * self.unit,
+            hub, self.forest.class_at(hub, height), height, divisor,
+            self.raised(divisor) * self.unit,
         )

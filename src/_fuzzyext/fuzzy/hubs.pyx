@@ -3,11 +3,11 @@
 cimport cython
 
 from _fuzzyext.simd.margins cimport weight_margin
-from _fuzzyext.simd.metric cimport HALF, MEAN
+from _fuzzyext.simd.metric cimport HALF, MEAN, takes_root
 from _fuzzyext.simd.search_kernels cimport CODE_PANEL
 
 cdef enum:
-    HUB_CANDIDATES = 4
+    HUB_CANDIDATES = 4  # enough that all of them are seldom outliers, at six climbs for a leaf
 
 
 @cython.final
@@ -15,8 +15,9 @@ cdef class Hubs(Job):
     def __init__(self, Index index, Weights weights, Forest forest):
         cdef Py_ssize_t k, node, count = index.tree.count
         cdef Summary left, right
-        cdef double weight
+        cdef double height
         self.arena, self.index, self.weights, self.forest = Arena(), index, weights, forest
+        self.squares = takes_root(&index.metric)
         self.unit = 1 + weight_margin()
         if index.metric.finish == HALF:
             self.unit *= 2
@@ -24,32 +25,32 @@ cdef class Hubs(Job):
             self.unit *= index.metric.features
         self.summaries = <Summary*>self.arena.take(index.tree.node_count, sizeof(Summary))
         self.scale = <double*>self.arena.take(count + CODE_PANEL, sizeof(double))
-        self.inward = <double*>self.arena.take(count + CODE_PANEL, sizeof(double))
+        self.to_hub = <double*>self.arena.take(count + CODE_PANEL, sizeof(double))
         for k in range(count, count + CODE_PANEL):
-            self.scale[k] = self.inward[k] = 0
+            self.scale[k] = self.to_hub[k] = 0
         index.builders.map(self, index.tasks())
         for node in range(index.tree.node_count - 1, -1, -1):
             if index.nodes[node].right:
                 left, right = self.summaries[node + 1], self.summaries[index.nodes[node].right]
-                weight = max(left.weight, right.weight, forest.height(left.whole, right.whole))
+                height = max(left.height, right.height, forest.height(left.whole, right.whole))
                 self.summaries[node] = self.summary(
-                    left.hub, weight, max(left.divisor, right.divisor)
+                    left.hub, height, max(left.divisor, right.divisor)
                 )
 
     cdef int run(self, Py_ssize_t task, int worker) except -1 nogil:
         cdef Py_ssize_t number
-        cdef double weight, heaviest, largest
+        cdef double height, highest, largest
         cdef Node node
         cdef int i, hub
         for number in range(self.index.first_leaf(task), self.index.first_leaf(task + 1)):
             node = self.index.nodes[self.index.tree.leaves[number]]
-            hub, heaviest, largest = self.choose_hub(node), 0, 0
+            hub, highest, largest = self.choose_hub(node), 0, 0
             for i in range(node.start, node.stop):
-                weight = self.forest.height(self.weights.name(i), hub)
-                self.inward[i] = self.level(weight)
-                self.scale[i] = self.level(self.weights.divisors[i]) * self.unit
-                heaviest, largest = max(heaviest, weight), max(largest, self.weights.divisors[i])
-            self.summaries[self.index.tree.leaves[number]] = self.summary(hub, heaviest, largest)
+                height = self.forest.height(self.weights.name(i), hub)
+                self.to_hub[i] = self.raised(height)
+                self.scale[i] = self.raised(self.weights.divisors[i]) * self.unit
+                highest, largest = max(highest, height), max(largest, self.weights.divisors[i])
+            self.summaries[self.index.tree.leaves[number]] = self.summary(hub, highest, largest)
         return 0
 
     cdef int choose_hub(self, Node node) noexcept nogil:

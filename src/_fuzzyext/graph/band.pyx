@@ -2,7 +2,7 @@
 
 An arc matters only if its ends are in different classes of the forest at the arc's own weight,
 and of the arcs between the same two classes only the lightest: at that weight and above, it
-leads wherever the others do.
+leads wherever the others do. Of tied arcs it keeps the first that was offered.
 """
 
 cimport cython
@@ -11,15 +11,24 @@ from libc.stdlib cimport calloc, free
 
 from _fuzzyext.graph.kruskal cimport Member
 from _fuzzyext.runtime.signals cimport heed_ctrl_c
-from _fuzzyext.simd.vector cimport prefetch
 
-cdef uint64_t GOLDEN = 0x9E3779B97F4A7C15ULL
+cdef uint64_t GOLDEN = 0x9E3779B97F4A7C15ULL  # 2⁶⁴ over the golden ratio, which mixes bits well
+
+cdef enum:
+    SUPERSEDED = -1
+    FEWEST_SLOTS = 64  # spares a small band its first doublings
 
 # A link of the batch, and the classes that its ends have been traced to so far.
 ctypedef struct Climb:
     double weight
     int a, b
     Py_ssize_t link
+
+
+cdef inline uint64_t key_of(int tail_class, int head_class, bint directed) noexcept nogil:
+    if not directed and tail_class > head_class:
+        tail_class, head_class = head_class, tail_class
+    return <uint64_t>tail_class << 32 | <uint64_t>head_class
 
 
 cdef inline int step_up(const Member* members, int name, double weight) noexcept nogil:
@@ -33,21 +42,17 @@ cdef inline const Member* next_to_join(const Member* members, int a, int b) noex
 @cython.final
 cdef class Band:
     def __init__(self, Forest forest, bint directed, Py_ssize_t expected=0):
-        self.forest, self.directed = forest, directed
-        # Links in the order of another table's slots would pile up under the same hash.
-        self.salt = (2 * expected + 1) * GOLDEN
-        self.grow(max(expected * 3 // 2 + 2, 64))
+        self.forest, self.directed, self.taken = forest, directed, Links()
+        self.grow(max(expected * 3 // 2 + 2, FEWEST_SLOTS))
 
     def __dealloc__(self):
         free(self.entries)
 
     cdef Entry* entry(self, int tail_class, int head_class) noexcept nogil:
         """The slot of two different classes. If it is empty, its `classes` is 0."""
-        if not self.directed and tail_class > head_class:
-            tail_class, head_class = head_class, tail_class
-        cdef uint64_t classes = <uint64_t>tail_class << 32 | <uint64_t>head_class
+        cdef uint64_t classes = key_of(tail_class, head_class, self.directed)
         cdef uint64_t mixed = classes * GOLDEN
-        cdef Py_ssize_t slot = ((mixed ^ mixed >> 32) * self.salt >> 32) * self.capacity >> 32
+        cdef Py_ssize_t slot = ((mixed ^ mixed >> 32) * GOLDEN >> 32) * self.capacity >> 32
         while self.entries[slot].classes and self.entries[slot].classes != classes:
             slot = slot + 1 if slot + 1 < self.capacity else 0
         return self.entries + slot
@@ -72,31 +77,30 @@ cdef class Band:
         if a == b:
             return False
         cdef Entry* entry = self.entry(a, b)
-        return not entry.classes or weight < entry.forth
+        return not entry.classes or weight < self.weight(entry)
 
-    cdef int put(self, int a, int b, int tail, int head, double forth, double back) except -1 nogil:
-        """Keeps an arc between the different classes a and b, if it is their lightest so far."""
+    cdef int put(self, int a, int b, double weight, bint reverse) except -1 nogil:
+        """Whether an arc of the link to be taken next is the lightest from class a to class b.
+
+        If so, it is entered. The classes differ.
+        """
+        if 3 * self.filled > 2 * self.capacity:
+            self.grow(2 * self.capacity)
         cdef Entry* entry = self.entry(a, b)
-        if not entry.classes:
-            if not self.directed and a > b:
-                a, b = b, a
-            entry[0] = Entry(<uint64_t>a << 32 | <uint64_t>b, forth, back, tail, head)
-            self.count += 1
-            if 3 * self.count > 2 * self.capacity:
-                self.grow(2 * self.capacity)
-        elif forth < entry.forth:
-            entry[0] = Entry(entry.classes, forth, back, tail, head)
-        return 0
+        if entry.classes and weight >= self.weight(entry):
+            return False
+        self.filled += not entry.classes
+        entry[0] = Entry(key_of(a, b, self.directed), 2 * self.taken.count + reverse)
+        return True
 
     cdef int flush(self) except -1 nogil:
         """Finds the classes of the whole batch a step at a time, so that no branch is a guess."""
         cdef const Member* members = self.forest.members
         cdef Climb climbing[BATCH]
-        cdef Climb apart[BATCH]
-        cdef Py_ssize_t k, still, left = self.waiting, found = 0
+        cdef Climb reached[BATCH]  # by link
+        cdef Py_ssize_t k, still, found = 0, left = self.waiting, count = self.waiting
         cdef Climb at
         cdef int a, b
-        cdef bint moved
         self.waiting = 0
         for k in range(left):
             climbing[k] = Climb(self.batch[k].early, self.batch[k].tail, self.batch[k].head, k)
@@ -105,15 +109,14 @@ cdef class Band:
             for k in range(left):
                 at = climbing[k]
                 a, b = step_up(members, at.a, at.weight), step_up(members, at.b, at.weight)
-                moved = ((a ^ at.a) | (b ^ at.b)) != 0
-                climbing[still] = apart[found] = Climb(at.weight, a, b, at.link)
-                still += (a != b) & moved
-                found += (a != b) & (not moved)
+                climbing[still] = reached[at.link] = Climb(at.weight, a, b, at.link)
+                still += (a != b) & ((a != at.a) | (b != at.b))
             left = still
+        for k in range(count):
+            reached[found] = reached[k]
+            found += reached[k].a != reached[k].b
         for k in range(found):
-            prefetch(self.forest.links.items + next_to_join(members, apart[k].a, apart[k].b).link)
-        for k in range(found):
-            self.settle(self.batch + apart[k].link, apart[k].a, apart[k].b)
+            self.settle(self.batch + reached[k].link, reached[k].a, reached[k].b)
         return 0
 
     cdef int settle(self, const Link* link, int a, int b) except -1 nogil:
@@ -124,12 +127,12 @@ cdef class Band:
         if first.joins == link.weight < INFINITY:
             if own.tail == link.tail and own.head == link.head and own.early == link.early:
                 return 0
-        self.put(a, b, link.tail, link.head, link.early, link.weight)
+        cdef bint lightest = self.put(a, b, link.early, False)
         if self.directed and link.weight < INFINITY:
             a, b = self.forest.class_at(a, link.weight), self.forest.class_at(b, link.weight)
             if a != b:
-                self.put(b, a, link.head, link.tail, link.weight, link.early)
-        return 0
+                lightest |= self.put(b, a, link.weight, True)
+        return self.taken.append(link[0]) if lightest else 0
 
     cdef double reach(self, int tail, int head) noexcept nogil:
         """A weight from which the forest and the band are known to lead from tail to head."""
@@ -138,34 +141,33 @@ cdef class Band:
         while tail != head and weight < best:
             entry = self.entry(tail, head)
             if entry.classes:
-                best = min(best, max(entry.forth, weight))
+                best = min(best, max(self.weight(entry), weight))
             weight = self.forest.climb(&tail, &head)
         return min(best, weight)
 
-    cdef int export(self, Links out) except -1:
-        """Appends the arcs as links, each link once."""
-        cdef Py_ssize_t slot
-        cdef Entry arc
-        cdef Entry* reverse
+    cdef int close(self) except -1:
+        """Ends the offers, and marks the links that have no lightest arc any more."""
         self.flush()
-        out.reserve(self.count)
+        cdef unsigned char[::1] holds = bytearray(self.taken.count)
+        cdef Py_ssize_t k
         with nogil:
-            for slot in range(self.capacity):
-                heed_ctrl_c(slot)
-                arc = self.entries[slot]
-                if not arc.classes:
-                    continue
-                if self.directed and (
-                    arc.back < arc.forth or arc.back == arc.forth and arc.head < arc.tail
-                ):
-                    reverse = self.entry(
-                        self.forest.class_at(arc.head, arc.back),
-                        self.forest.class_at(arc.tail, arc.back),
-                    )
-                    if not reverse.classes or reverse.tail != arc.head or reverse.head != arc.tail:
-                        out.append(Link(arc.forth, arc.back, arc.head, arc.tail))
-                else:
-                    out.append(Link(arc.back, arc.forth, arc.tail, arc.head))
+            for k in range(self.capacity):
+                heed_ctrl_c(k)
+                if self.entries[k].classes:
+                    holds[self.entries[k].arc >> 1] = True
+            for k in range(self.taken.count):
+                if not holds[k]:
+                    self.taken.items[k].tail = SUPERSEDED
+        free(self.entries)
+        self.entries = NULL
+        return 0
+
+    cdef int export(self, Links out, Py_ssize_t start, Py_ssize_t stop) except -1 nogil:
+        """After `close`, appends those of a range of the taken links that still matter."""
+        cdef Py_ssize_t k
+        for k in range(start, stop):
+            if self.taken.items[k].tail != SUPERSEDED:
+                out.append(self.taken.items[k])
         return 0
 
 
@@ -179,5 +181,7 @@ def reduced(parts, Forest forest, Py_ssize_t expected):
             for k in range(links.count):
                 heed_ctrl_c(k)
                 band.offer(links.items[k])
-    band.export(out)
+    band.close()
+    out.reserve(min(band.filled, band.taken.count))
+    band.export(out, 0, band.taken.count)
     return out

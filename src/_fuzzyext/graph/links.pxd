@@ -21,10 +21,10 @@ cdef inline Link link_between(
     Pairing pairing, int i, int j, double forth, double back
 ) noexcept nogil:
     cdef double light = min(forth, back), heavy = max(forth, back)
-    cdef bint reverse = back < forth
+    cdef int swap = (i ^ j) * (back < forth)  # a branch would be a coin toss
     return Link(
         light if pairing == UNILATERAL else heavy, heavy if pairing == RECIPROCAL else light,
-        j if reverse else i, i if reverse else j,
+        i ^ swap, j ^ swap,
     )
 
 

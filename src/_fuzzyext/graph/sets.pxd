@@ -6,15 +6,19 @@ cdef inline void separate(int* sets, Py_ssize_t count) noexcept nogil:
         sets[i] = -1
 
 
-cdef inline int root_of(int* sets, int member) noexcept nogil:
+cdef inline int step_to_root(const int* sets, int member) noexcept nogil:
     cdef int above = sets[member]
-    while above >= 0:
-        if sets[above] < 0:
-            return above
-        sets[member] = sets[above]
-        member = sets[above]
-        above = sets[member]
-    return member
+    return above ^ (above ^ member) & above >> 31
+
+
+cdef inline int root_of(int* sets, int member) noexcept nogil:
+    """Nearly every path has at most two steps. They take no branch, which would be a guess."""
+    cdef int root = step_to_root(sets, step_to_root(sets, member))
+    while sets[root] >= 0:
+        sets[root] = step_to_root(sets, sets[root])
+        root = sets[root]
+    sets[member] = root ^ (root ^ sets[member]) & sets[member] >> 31
+    return root
 
 
 cdef inline int unite(int* sets, int a, int b) noexcept nogil:

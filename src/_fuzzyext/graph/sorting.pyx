@@ -9,6 +9,7 @@ from _fuzzyext.runtime.threads cimport Job
 
 cdef enum:
     BUCKETS = 1024  # the places being written to stay in the first-level cache
+    SPARSENESS = 64  # buckets for each item, since weights crowd in a part of their range
     SHORT = 24  # items; up to here insertion is quicker than buckets
     CHUNK = 1 << 15  # items in a task: many more than buckets, whose counts one thread adds up
 
@@ -39,46 +40,66 @@ cdef inline Py_ssize_t bucket_of(Scale scale, double weight) noexcept nogil:
     return (key_of(weight) - scale.low) >> scale.shift
 
 
-cdef inline void insertion_sort(
-    const Keyed* source, Keyed* target, Py_ssize_t count
-) noexcept nogil:
+cdef inline void insertion_sort(Keyed* items, Py_ssize_t count) noexcept nogil:
     cdef Py_ssize_t i, j
     cdef Keyed item
-    for i in range(count):
-        item, j = source[i], i
-        while j and target[j - 1].weight > item.weight:
-            target[j] = target[j - 1]
+    for i in range(1, count):
+        item, j = items[i], i
+        while j and items[j - 1].weight > item.weight:
+            items[j] = items[j - 1]
             j -= 1
-        target[j] = item
+        items[j] = item
 
 
 cdef void sort_alone(Keyed* items, Keyed* spare, Py_ssize_t count) noexcept nogil:
-    """Buckets by the leading bits of the keys' range, so each depth uses up at least 4 of 64."""
-    cdef unsigned ends[BUCKETS + 1]
-    cdef Py_ssize_t i, bucket, start = 0, buckets = min(2 * count, BUCKETS)
+    """Sorts by two digits that lead the keys' range, which seldom leaves a long run of one bucket.
+
+    Each depth uses up at least 8 of the keys' 64 bits.
+    """
+    cdef unsigned low_ends[BUCKETS]
+    cdef unsigned high_ends[BUCKETS]
+    cdef Py_ssize_t i, bucket, start = 0
+    cdef int bits = 4
     if count <= SHORT:
-        insertion_sort(items, items, count)
+        insertion_sort(items, count)
         return
-    cdef double low = items[0].weight, high = low
+    cdef uint64_t low = key_of(items[0].weight), high = low
     for i in range(count):
-        low, high = min(low, items[i].weight), max(high, items[i].weight)
+        low, high = min(low, key_of(items[i].weight)), max(high, key_of(items[i].weight))
     if low == high:
         return
-    cdef Scale scale = scale_for(key_of(low), key_of(high), buckets)
-    memset(ends, 0, (buckets + 1) * sizeof(unsigned))
-    for i in range(count):
-        ends[bucket_of(scale, items[i].weight) + 1] += 1
-    for bucket in range(buckets):
-        ends[bucket + 1] += ends[bucket]
+    while 1 << bits < BUCKETS and 1 << 2 * bits < SPARSENESS * count:
+        bits += 1
+    cdef Py_ssize_t mask = (1 << bits) - 1
+    cdef Scale scale = scale_for(low, high, 1 << 2 * bits)
+    memset(low_ends, 0, sizeof(unsigned) << bits)
+    memset(high_ends, 0, sizeof(unsigned) << bits)
     for i in range(count):
         bucket = bucket_of(scale, items[i].weight)
-        spare[ends[bucket]] = items[i]
-        ends[bucket] += 1
-    for bucket in range(buckets):
-        if ends[bucket] - start > SHORT:
-            sort_alone(spare + start, items + start, ends[bucket] - start)
-        start = ends[bucket]
-    insertion_sort(spare, items, count)
+        low_ends[bucket & mask] += 1
+        high_ends[bucket >> bits] += 1
+    for i in range(mask):
+        low_ends[i + 1] += low_ends[i]
+        high_ends[i + 1] += high_ends[i]
+    for i in range(count - 1, -1, -1):
+        bucket = bucket_of(scale, items[i].weight) & mask
+        low_ends[bucket] -= 1
+        spare[low_ends[bucket]] = items[i]
+    for i in range(count - 1, -1, -1):
+        bucket = bucket_of(scale, spare[i].weight) >> bits
+        high_ends[bucket] -= 1
+        items[high_ends[bucket]] = spare[i]
+    # Every run of more than 2 SHORT items has two that are looked at here.
+    while start + SHORT < count:
+        bucket, i = bucket_of(scale, items[start].weight), start + SHORT
+        if bucket_of(scale, items[i].weight) == bucket:
+            while start and bucket_of(scale, items[start - 1].weight) == bucket:
+                start -= 1
+            while i < count and bucket_of(scale, items[i].weight) == bucket:
+                i += 1
+            sort_alone(items + start, spare, i - start)
+        start = i
+    insertion_sort(items, count)
 
 
 ctypedef enum Phase:

@@ -66,10 +66,10 @@ cdef class Scanning(Job):
         cdef int row
         for row in range(task * ROWS_PER_TASK, min((task + 1) * ROWS_PER_TASK, n)):
             if not self.searched[row] and atomic_read(&self.room) > 0:
-                before = (<Band>self.bands[worker]).count
+                before = (<Band>self.bands[worker]).taken.count
                 self.scan(row, self.rows + 2 * n * worker, <Band>self.bands[worker])
                 self.searched[row] = True
-                atomic_add(&self.room, before - (<Band>self.bands[worker]).count)
+                atomic_add(&self.room, before - (<Band>self.bands[worker]).taken.count)
         return 0
 
     cdef int scan(self, int row, double* values, Band band) except -1 nogil:
@@ -115,6 +115,7 @@ def scan_band(Table table, divisors, Forest forest, searched, Py_ssize_t room, c
     cdef Team team = Team(call, 2.0 * n * n if table.concurrent else 0)
     cdef list bands = [Band(forest, True) for _ in range(team.size)]
     cdef Links links = Links()
+    cdef Band band
     if searched is None:
         searched = bytearray(n)
     job.table, job.divisors, job.searched, job.room = table, divisors, searched, room
@@ -133,5 +134,7 @@ def scan_band(Table table, divisors, Forest forest, searched, Py_ssize_t room, c
         job.columns[k] = <int>k
     team.map(job, job.tasks, 1.0)
     while bands:
-        (<Band>bands.pop()).export(links)
+        band = bands.pop()
+        band.close()
+        band.export(links, 0, band.taken.count)
     return links, searched if 0 in searched else None

@@ -1,0 +1,33 @@
+cimport cython
+
+from _fuzzyext.fuzzy.hubs cimport Hubs
+from _fuzzyext.fuzzy.weights cimport Weights
+from _fuzzyext.graph.band cimport Band
+from _fuzzyext.index.index cimport Desk, Index
+from _fuzzyext.index.tiles cimport Pair
+from _fuzzyext.runtime.memory cimport Arena
+from _fuzzyext.simd.search_kernels cimport LARGEST_LEAF, Sieve
+
+# Weights from which one point is known to reach another, and the other to reach it.
+ctypedef struct Passage:
+    double forth, back
+
+
+@cython.final
+cdef class Comparer:
+    cdef Arena arena
+    cdef Index index
+    cdef Weights weights
+    cdef Hubs hubs
+    cdef Desk* desk
+    cdef Band band
+    cdef int* spare  # as large as the desk's list of pairs
+    cdef double outward[LARGEST_LEAF]  # the rows' own passages, raised
+    cdef double inward[LARGEST_LEAF]
+
+    cdef Passage passage(self, int a, int b) noexcept nogil
+    cdef int compare(self, int leaf, int other) except -1 nogil
+    cdef Py_ssize_t candidates(self, int rows, int columns, Passage passage) noexcept nogil
+    cdef void bypass_hub(self, Sieve* sieve, int rows, int columns, bint by_band) noexcept nogil
+    cdef bint wanted(self, Pair pair) noexcept nogil
+    cdef void order_by(self, bint column, Py_ssize_t count) noexcept nogil

@@ -1,0 +1,150 @@
+"""The band's search within one pair of leaves. Rules 3 to 5 of band_search.pyx are applied here."""
+
+cimport cython
+from libc.string cimport memcpy, memset
+
+from _fuzzyext.fuzzy.hubs cimport Summary
+from _fuzzyext.graph.links cimport MUTUAL, RECIPROCAL, Link
+from _fuzzyext.index.tiles cimport choose, measure_pairs, pair_at, sift, sift_again
+from _fuzzyext.simd.dispatch cimport kernels
+from _fuzzyext.simd.metric cimport PANEL, panels_for
+
+cdef enum:
+    # Rule 4 costs a climb of the forest for each row. That pays at once if the rows' leaf is this
+    # many times higher than the columns' (both raised), as when it holds an outlier,
+    SKEW = 8
+    # and otherwise if this many pairs for each row are left, each of which would cost a climb.
+    CROWD = 12
+
+
+cdef Py_ssize_t keep_ascending(Desk* desk, Py_ssize_t count) noexcept nogil:
+    """A leaf's tile with itself lists each pair twice."""
+    cdef int* pairs = desk.pairs
+    cdef Py_ssize_t k, kept = 0
+    cdef int pair
+    for k in range(count):
+        pairs[kept] = pair = pairs[k]
+        kept += desk.chosen[pair >> 16] < pair & 0xFFFF
+    return kept
+
+
+@cython.final
+cdef class Comparer:
+    """One worker's band, and its scratch space."""
+
+    def __init__(self, Hubs hubs, int worker):
+        self.arena, self.index, self.weights, self.hubs = Arena(), hubs.index, hubs.weights, hubs
+        self.desk = self.index.desks[worker]
+        self.band = Band(hubs.forest, self.weights.pairing == MUTUAL)
+        self.spare = <int*>self.arena.take(self.desk.tile.stride ** 2, sizeof(int))
+
+    cdef Passage passage(self, int a, int b) noexcept nogil:
+        """Between two names, through the forest and what the band held at its last flush."""
+        cdef double forth = self.band.reach(a, b)
+        return Passage(forth, self.band.reach(b, a) if self.band.directed else forth)
+
+    cdef int compare(self, int leaf, int other) except -1 nogil:
+        """Offers the band the pairs of two leaves that may matter."""
+        cdef Summary a = self.hubs.summaries[leaf], b = self.hubs.summaries[other]
+        cdef double height = self.hubs.forest.height(a.hub, b.hub)
+        cdef Passage passage = Passage(height, height)
+        # Rows are chosen one by one, so they come from the leaf whose heights vary more.
+        cdef bint swapped = a.height < b.height
+        cdef Desk* desk = self.desk
+        cdef Py_ssize_t k, found, kept = 0
+        cdef Pair pair
+        if self.index.large_leaves or height > max(a.height, b.height):  # worth asking the band
+            self.band.flush()
+            passage = self.passage(a.hub, b.hub)
+        if swapped:
+            found = self.candidates(other, leaf, Passage(passage.back, passage.forth))
+        else:
+            found = self.candidates(leaf, other, passage)
+        if leaf == other:
+            found = keep_ascending(desk, found)
+        if not desk.exact:
+            for k in range(found):
+                desk.pairs[kept] = desk.pairs[k]
+                kept += self.wanted(pair_at(desk, k))
+            found = kept
+            measure_pairs(self.index, desk, found)
+        # The order of offers settles ties: by the first leaf's point, then by the other's.
+        if found > 1 and not self.band.directed and (swapped or not desk.exact):
+            if not desk.exact:  # the filter lists its pairs in blocks
+                self.order_by(not swapped, found)
+            self.order_by(swapped, found)
+        for k in range(found):
+            pair = pair_at(desk, k)
+            self.band.offer(self.weights.named(self.weights.link(
+                pair.j if swapped else pair.i, pair.i if swapped else pair.j, pair.value[0]
+            )))
+        return 0
+
+    cdef Py_ssize_t candidates(self, int rows, int columns, Passage passage) noexcept nogil:
+        """Lists the pairs that rules 3 and 4 leave, and counts them."""
+        cdef Desk* desk = self.desk
+        cdef Summary a = self.hubs.summaries[rows], b = self.hubs.summaries[columns]
+        cdef Sieve sieve = Sieve(
+            self.hubs.limits(rows), self.hubs.limits(columns), self.hubs.raised(passage.forth),
+            self.hubs.raised(passage.back), self.weights.pairing == RECIPROCAL, b.scale,
+            self.hubs.raised(b.height),
+        )
+        cdef double height = self.hubs.raised(max(a.height, b.height))
+        cdef double forth = a.scale * max(height, sieve.forth)
+        cdef double back = b.scale * max(height, sieve.back)
+        cdef double loosest = min(forth, back) if sieve.both else max(forth, back)
+        choose(self.index, desk, &sieve, rows, columns, loosest)
+        if desk.tile.rows and self.index.selects and height > SKEW * sieve.column_height:
+            self.bypass_hub(&sieve, rows, columns, False)
+            desk.tile.rows = kernels().search.sift_rows(
+                &sieve, desk.bounds, self.index.size(rows), desk.chosen
+            )
+        cdef Py_ssize_t found = sift(self.index, desk, &sieve, rows, columns, loosest)
+        if found <= CROWD * desk.tile.rows or (rows == columns and desk.exact):
+            return found
+        self.bypass_hub(&sieve, rows, columns, True)
+        return sift_again(self.index, desk, &sieve, rows, columns)
+
+    cdef void bypass_hub(self, Sieve* sieve, int rows, int columns, bint by_band) noexcept nogil:
+        """Rule 4, for the chosen rows. The others then pass the sieve no more often than before."""
+        cdef Summary other = self.hubs.summaries[columns]
+        cdef Py_ssize_t r
+        cdef Passage passage
+        cdef int row, name
+        for r in range(panels_for(self.index.size(rows)) * PANEL):
+            self.outward[r] = self.inward[r] = 0
+        for r in range(self.desk.tile.rows):
+            row = self.desk.chosen[r]
+            name = self.weights.name(self.index.nodes[rows].start + row)
+            passage.forth = passage.back = self.hubs.forest.height(name, other.hub)
+            if by_band and passage.forth > other.height:
+                passage = self.passage(name, other.hub)
+            self.outward[row] = self.hubs.raised(passage.forth)
+            self.inward[row] = self.hubs.raised(passage.back)
+        sieve.rows.outward, sieve.rows.inward = &self.outward[0], &self.inward[0]
+        sieve.forth = sieve.back = 0
+
+    cdef bint wanted(self, Pair pair) noexcept nogil:
+        """Rule 5, for a pair of which only a lower bound is known."""
+        cdef double least = max(pair.value[0], 0.0)
+        cdef Link link = self.weights.named(self.weights.link(pair.i, pair.j, least))
+        return self.band.wants(link.tail, link.head, link.early) or (
+            self.band.directed and self.band.wants(link.head, link.tail, link.weight)
+        )
+
+    cdef void order_by(self, bint column, Py_ssize_t count) noexcept nogil:
+        """Sorts the listed pairs by their column, or by their row, keeping ties in order."""
+        cdef int starts[LARGEST_LEAF + 1]
+        cdef int* pairs = self.desk.pairs
+        cdef Py_ssize_t k, key, keys = self.desk.tile.columns if column else self.desk.tile.rows
+        cdef int shift = 0 if column else 16
+        memset(starts, 0, (keys + 1) * sizeof(int))
+        for k in range(count):
+            starts[(pairs[k] >> shift & 0xFFFF) + 1] += 1
+        for key in range(keys):
+            starts[key + 1] += starts[key]
+        for k in range(count):
+            key = pairs[k] >> shift & 0xFFFF
+            self.spare[starts[key]] = pairs[k]
+            starts[key] += 1
+        memcpy(pairs, self.spare, count * sizeof(int))
