@@ -3,6 +3,7 @@
 import csv
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -12,7 +13,9 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+from scipy import sparse
 from scipy.cluster.hierarchy import fcluster, linkage
+from scipy.io import mmwrite
 
 import fuzzyext as fx
 from fuzzyext.cli import main
@@ -108,6 +111,64 @@ def test_linkage(backend, run, rng):
     assert labels(run("x.npy", "--linkage centroid --clusters 2")) == [0, 0, 1]
 
 
+def test_a_cut_in_the_users_units(run):
+    assert labels(run("line.csv", "--distance 1")) == [0, 0, 1]
+    assert labels(run("line.csv", "--distance 2 --plot p.png")) == [0, 0, 0]
+    assert labels(run("line.csv", "--distance 2 --linkage complete")) == [0, 0, 1]
+    assert labels(run("line.csv", "--distance 1 --min-size 2")) == [0, 0, -1]
+    levels = json.loads(run("line.csv", "--linkage complete --format json"))
+    assert [level["distance"] for level in levels] == [3, 1, 0]
+
+
+def test_places_are_found_by_their_headers(run):
+    Path("towns.csv").write_text(
+        "town,pop,lng,Lat\na,900,179.9,60\nb,5,-179.8,60\nc,70,179.9,60.3\n"
+    )
+    assert labels(run("towns.csv", "--metric greatcircle --distance 25")) == [0, 0, 1]
+    Path("towns.csv").write_text("a,10,20\nb,120,30\nc,1,1\n")
+    assert "object 'b'" in run("towns.csv", "--metric greatcircle", status=1)
+
+
+def test_gower_takes_text_and_gaps(backend, run):
+    frame = pd.DataFrame(
+        {
+            "island": ["Dream", "Dream", "Biscoe", "Biscoe", None, "Dream"],
+            "bill": [39.1, None, 46.5, 50, 45.2, 38],
+            "sex": ["f", "m", "None", "m", "f", None],
+        }
+    )
+    frame.assign(label=list("aabbba")).to_csv("birds.csv", index=False, na_rep="NA")
+    for option, rows in ("", frame), ("--drop-incomplete", frame.dropna()):
+        run("birds.csv", f"--metric gower {option} --save h.npz")
+        saved, expected = fx.Hierarchy.load("h.npz"), fx.cluster(rows, metric="gower")
+        np.testing.assert_array_equal(saved.to_relation(), expected.to_relation())
+        assert saved.names.tolist() == (rows.index + 1).tolist()
+    Path("gaps.csv").write_text("n,x,y\na,1,\nb,,2\nc,3,4\nd,5,5\n")
+    assert re.search("object 'a'.* object 'b'", run("gaps.csv", "--metric gower", status=1))
+
+
+def test_weights_count_as_copies(run):
+    Path("counted.csv").write_text("name,x,n\na,0,50\nb,2,50\nc,5,1\n")
+    assert labels(run("counted.csv", "--linkage ward --clusters 2 --exclude n")) == [0, 0, 1]
+    assert labels(run("counted.csv", "--linkage ward --clusters 2 --weights n")) == [0, 1, 1]
+
+
+def test_a_long_list_of_similar_pairs_stays_sparse(run):
+    pairs = (f"a{i},b{i},0.9\nb{i},c{i},0.5\n" for i in range(40_000))
+    Path("pairs.csv").write_text("from,to,similarity\n" + "".join(pairs))
+    assert labels(run("pairs.csv", "--as pairs --alpha 0.9"))[:6] == [0, 0, 1, 2, 2, 3]
+
+
+def test_a_sparse_relation(run):
+    relation = sparse.coo_array(([0.9, 0.9, 0.2], ([0, 2, 4], [1, 3, 3])), shape=(5, 5))
+    sparse.save_npz("r.npz", relation + relation.T)
+    mmwrite("r.mtx", relation + relation.T)
+    for file in "r.npz", "r.mtx":
+        output = run(file, "--as relation --alpha 0.9 --min-size 2 --small nearest")
+        assert labels(output) == [0, 0, 1, 1, 1]
+    assert "--as observations or --as relation" in run("r.npz", status=1)
+
+
 def test_names_stay_text(run):
     names = ["=1+1", "@a", "-x", "-5", 'a,"b"', "$x$", "a;=1+1", "＝1+1", "a\t@b"]
     pd.DataFrame({"=h": names, "x": np.arange(9) ** 2}).to_csv("names.csv", index=False)
@@ -134,6 +195,10 @@ def test_other_pictures(run, kind):
         ("--as relation", "the table must be a square matrix"),
         ("--as relation --scale max", "--scale does not apply"),
         ("--plot missing/p.png", "missing/p.png: No such file or directory"),
+        ("--distance -1", "--distance must be"),
+        ("--distance 1 --method mutual", "no distances"),
+        ("--linkage ward --metric cityblock", "--linkage ward needs"),
+        ("--jobs 0", "--jobs must be"),
         ("--plot p.doc", "must end in one of .png"),
         ("--save line.csv", "would overwrite line.csv, which is the input"),
         ("--save old.csv", "would overwrite old.csv, which is --output"),

@@ -1,112 +1,100 @@
-"""From a table to its hierarchy and its classes, by the library's own calls."""
+"""From a table to its levels and its classes, by the library's own calls, each made on demand."""
 
 import sys
 from argparse import Namespace
 from functools import cached_property
 from typing import Any
 
-from fuzzyext._input.matrices import observations
-from fuzzyext._input.scaling import scaled
+from fuzzyext._input.objects import read_rows
 from fuzzyext._model.types import Floats, Integers
 from fuzzyext._runtime.call import Call
-from fuzzyext.cli._messages import note
+from fuzzyext.cli._conflicts import check_options
+from fuzzyext.cli._reading import Table
 from fuzzyext.clustering import cluster, cluster_relation
+from fuzzyext.grouping import group_within
 from fuzzyext.hierarchy import Hierarchy
 from fuzzyext.hierarchy._cuts import check_request
-from fuzzyext.hierarchy._levels import check_decimals
 from fuzzyext.hierarchy._nearest import attach_small
-from fuzzyext.hierarchy._summary import level_text
 from fuzzyext.relation import similarity
-from fuzzyext.trees import cut_tree, linkage
 
 _LONG_RUN = 1e9  # objects times numbers; less is done before a bar could be read
-_NOT_FOR = {
-    "observations": (),
-    "distances": ("metric", "p", "scale"),
-    "relation": ("metric", "p", "scale", "similarity", "linkage"),
-}
-
-
-def _check_options(kind: str, options: Namespace) -> None:
-    """An option that would have no effect is a mistake."""
-    for name in _NOT_FOR[kind]:
-        if getattr(options, name) is not None:
-            raise ValueError(f"--{name} does not apply to a table read --as {kind}")
-    if options.suggest == "f" and kind != "observations":
-        raise ValueError(f"--suggest f needs observations, not a table read --as {kind}")
-    if options.similarity and options.linkage:
-        raise ValueError("--linkage works on distances, so it does not go with --similarity")
-    if options.c is not None and not options.similarity:
-        raise ValueError("--c goes with --similarity linear")
 
 
 class Analysis:
-    def __init__(self, values: Floats, kind: str, options: Namespace) -> None:
-        _check_options(kind, options)
-        check_request(values.shape[0], options.alpha, options.clusters, options.min_size)
-        self._options = options
-        self._values = (
-            scaled(observations(values), options.scale).values if options.scale else values
-        )
-        self._metric = "precomputed" if kind == "distances" else options.metric
-        long_run = values.shape[0] * values.size >= _LONG_RUN
-        work: dict[str, Any] = {
+    def __init__(self, table: Table, options: Namespace) -> None:
+        self._table, self._options = table, options
+        self._min_size = 1 if options.min_size is None else options.min_size
+        self._count = None if options.clusters == "auto" else options.clusters
+        n, width = table.values.shape
+        check_options(options, table.kind)
+        check_request(n, options.alpha, self._count, self._min_size)
+        # Naming a metric tells the library that the kind of table is settled.
+        metric = "precomputed" if table.kind == "distances" else options.metric or "euclidean"
+        self._measure: dict[str, Any] = {"metric": metric, "scale": options.scale, "p": options.p}
+        self._work: dict[str, Any] = {
             "n_jobs": options.jobs,
-            "progress": long_run and sys.stderr.isatty(),
+            "progress": n * n * width >= _LONG_RUN and sys.stderr.isatty(),
         }
 
-        self._relation = self._values if kind == "relation" else None
-        if options.similarity:
-            if self._metric is None and options.similarity in ("linear", "exp-distance"):
-                self._metric = "euclidean"
-            self._relation = similarity(
-                self._values,
-                options.similarity,
-                metric=self._metric,
-                p=options.p,
-                c=options.c,
-                **work,
-            )
-        self._metric = self._metric or "euclidean"  # the kind of table is settled
-        self._tree = None
-        shared = {"method": options.method or "mutual", "decimals": options.decimals, **work}
+    @cached_property
+    def _relation(self) -> Any:
+        """None if the objects are compared by distance."""
+        table, options = self._table, self._options
+        if not options.similarity:
+            return table.values if table.kind == "relation" else None
+        measure = dict(self._measure)
+        if options.similarity not in ("linear", "exp-distance") and table.kind == "observations":
+            measure["metric"] = options.metric  # the other measures take none
+        return similarity(table.values, options.similarity, c=options.c, **measure, **self._work)
+
+    @cached_property
+    def _scaled_rows(self) -> Floats:
+        return read_rows(self._table.values, call=Call(self._options.jobs), **self._measure)[
+            0
+        ].values
+
+    @cached_property
+    def hierarchy(self) -> Hierarchy:
+        table, options = self._table, self._options
+        default = "mutual" if options.distance is None else "global"
+        method = options.linkage or options.method or default
+        shared = {"method": method, "decimals": options.decimals, **self._work}
         if self._relation is not None:
-            self.hierarchy = cluster_relation(self._relation, **shared)
-        elif options.linkage:
-            decimals = check_decimals(options.decimals)
-            self._tree = linkage(self._values, options.linkage, self._metric, p=options.p, **work)
-            self.hierarchy = Hierarchy.from_linkage(self._tree, decimals=decimals)
-            note(f"alpha: 1 - height / {level_text(self._tree[:, 2].max(initial=0) or 1.0)}")
-        else:
-            self.hierarchy = cluster(self._values, metric=self._metric, p=options.p, **shared)
+            return cluster_relation(self._relation, **shared)
+        weights = table.weights if options.linkage else None
+        return cluster(table.values, sample_weight=weights, **self._measure, **shared)
+
+    @cached_property
+    def named_hierarchy(self) -> Hierarchy:
+        return self.hierarchy.with_names(self._table.names.to_list())
 
     @cached_property
     def suggestion(self) -> float:
         options = self._options
         return self.hierarchy.suggest(
             options.suggest or "gap",
-            self._values if options.suggest == "f" else None,
-            min_size=options.min_size,
+            self._scaled_rows if options.suggest == "f" else None,
+            min_size=self._min_size,
             max_clusters=options.max_clusters,
         )
 
     @property
     def cut(self) -> dict[str, Any]:
-        """The arguments of the cut that was asked for, or of the suggested one."""
+        """The arguments of the hierarchy's cut that was asked for, or of the suggested one."""
         options = self._options
-        if options.clusters is not None:
-            return {"n_clusters": options.clusters, "min_size": options.min_size}
-        alpha = self.suggestion if options.alpha is None else options.alpha
-        return {"alpha": alpha, "min_size": options.min_size}
+        asked = {"n_clusters": self._count, "distance": options.distance, "alpha": options.alpha}
+        cut = {name: value for name, value in asked.items() if value is not None}
+        return (cut or {"alpha": self.suggestion}) | {"min_size": self._min_size}
 
     def labels(self) -> Integers:
-        options = self._options
-        if self._tree is not None and options.clusters and options.min_size == 1:
-            return cut_tree(self._tree, n_clusters=options.clusters)  # exact under inversions
+        values, options = self._table.values, self._options
+        if options.distance is not None and not options.linkage and self._min_size == 1:
+            return group_within(values, options.distance, **self._measure, **self._work)
         labels = self.hierarchy.cut(**self.cut)
-        if options.small == "noise":
+        if options.small != "nearest":
             return labels
         call = Call(options.jobs)
         if self._relation is not None:
             return attach_small(labels, -self._relation, "precomputed", None, call)
-        return attach_small(labels, self._values, self._metric, options.p, call)
+        data = values if self._table.kind == "distances" else self._scaled_rows
+        return attach_small(labels, data, self._measure["metric"], options.p, call)

@@ -28,8 +28,8 @@ def size(text: str) -> int | str:
     return "auto" if text.lower() == "auto" else int(text)
 
 
-def places(text: str) -> int | None:
-    return None if text.lower() == "none" else int(text)
+def places(text: str) -> int | str | None:
+    return None if text.lower() == "none" else size(text)
 
 
 def rows(text: str) -> list[int]:
@@ -51,6 +51,7 @@ def _add_reading(parser: ArgumentParser) -> None:
     add("--names", metavar="COLUMN", help="the column that names the objects")
     add("--columns", metavar="LIST", help="the features: headers or numbers from 1, as in a,b,5:9")
     add("--exclude", metavar="LIST", help="columns that are not features")
+    add("--weights", metavar="COLUMN", help="how many objects each row stands for")
     add("--transpose", action="store_true", help="the objects are the columns")
     add("--header", action=BooleanOptionalAction, help="whether the first row is a header")
     add("--skip", metavar="ROWS", type=rows, default=[], help="rows to leave out, as in 1,2,40")
@@ -83,15 +84,20 @@ def _add_clustering(parser: ArgumentParser) -> None:
         choices=get_args(LinkageMethod),
         help="builds a classical tree instead",
     )
-    add("--decimals", type=places, default=12, metavar="N", help="rounds the levels (default: 12)")
+    add("--decimals", type=places, default="auto", metavar="N", help="rounds the levels; or 'none'")
     add("--jobs", type=int, metavar="N", help="threads (default: all cores)")
 
 
 def _add_cutting(parser: ArgumentParser) -> None:
-    group = parser.add_argument_group("cutting (with no cut, the levels are printed)")
+    group = parser.add_argument_group(
+        "cutting (with no cut, the levels and the classes found are shown)"
+    )
     add, cut = group.add_argument, group.add_mutually_exclusive_group().add_argument
+    cut(
+        "--clusters", type=size, metavar="K|auto", help="this many classes, or as many as are found"
+    )
+    cut("--distance", type=number, metavar="D", help="the classes that steps of D or less join")
     cut("--alpha", type=number, metavar="A", help="the classes at this level")
-    cut("--clusters", type=int, metavar="K", help="the coarsest level with this many classes")
     cut(
         "--suggest",
         nargs="?",
@@ -101,13 +107,12 @@ def _add_cutting(parser: ArgumentParser) -> None:
         help="the suggested level, by the largest gap (the default) or the F statistic",
     )
     add("--max-clusters", type=int, metavar="K", help="the most classes that are suggested")
-    add("--min-size", type=size, default=1, metavar="N", help="the least class size, or 'auto'")
+    add("--min-size", type=size, metavar="N", help="the least class size at a level, or 'auto'")
     add(
         "--small",
         type=str.lower,
         choices=("noise", "nearest"),
-        default="noise",
-        help="objects of smaller classes get -1 (the default), or join a large class",
+        help="strays and objects of smaller classes get -1, or join a class",
     )
 
 
@@ -123,7 +128,7 @@ def _add_writing(parser: ArgumentParser) -> None:
 def parse(argv: Sequence[str] | None) -> Namespace:
     parser = _Parser(
         prog="fuzzyext",
-        usage="fuzzyext FILE [--alpha A | --clusters K | --suggest] [options]",
+        usage="fuzzyext FILE [--clusters K|auto | --distance D | --alpha A | --suggest] [options]",
         description="Clusters the rows of a table by fuzzy equivalence.",
         allow_abbrev=False,
     )

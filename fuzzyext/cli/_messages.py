@@ -10,7 +10,8 @@ from fuzzyext.trees.building import LinkageMethod
 
 _MOST_LISTED = 15
 _DATA_ARGUMENTS = ("X", "R", "y")
-_OPTIONS = {"n_clusters": "clusters", "n_jobs": "jobs"}  # the rest are named as the arguments are
+# The other options are named as the arguments are.
+_OPTIONS = {"n_clusters": "clusters", "n_jobs": "jobs", "sample_weight": "weights"}
 
 
 def note(text: str) -> None:

@@ -48,4 +48,6 @@ def levels_report(hierarchy: Hierarchy, suggestion: float, form: str | None) -> 
         "classes": pl.Series(hierarchy.n_clusters),
         "suggested": pl.Series(hierarchy.levels == suggestion),
     }
+    if hierarchy.distances is not None:
+        columns["distance"] = pl.Series(hierarchy.distances)
     return _encoded(columns, form)

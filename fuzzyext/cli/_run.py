@@ -4,17 +4,17 @@ import sys
 from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 from fuzzyext._input.errors import InputError
 from fuzzyext._runtime.extras import needs_extra
 from fuzzyext._runtime.files import replacing
 from fuzzyext.cli._analysis import Analysis
+from fuzzyext.cli._conflicts import is_given
 from fuzzyext.cli._messages import note, reworded
 from fuzzyext.cli._reading import Table, read_table
 from fuzzyext.cli._report import classes_report, levels_report
 from fuzzyext.cli._targets import suffix_of, targets
-from fuzzyext.hierarchy import Hierarchy
 from fuzzyext.hierarchy._summary import FEW_OBJECTS, level_text
 
 
@@ -26,18 +26,30 @@ def _in_command_terms(table: Table) -> Iterator[None]:
         raise reworded(error, table.names, table.features) from error
 
 
-def _draw(hierarchy: Hierarchy, cut: dict[str, Any], options: Namespace, file: BinaryIO) -> None:
+def _draw(analysis: Analysis, options: Namespace, file: BinaryIO) -> None:
     with needs_extra("plot"):
         from matplotlib import pyplot
     pyplot.switch_backend("agg")
     if options.plot_kind == "tree":
-        hierarchy.plot(**cut)
+        analysis.named_hierarchy.plot(**analysis.cut)
     elif options.plot_kind == "counts":
-        hierarchy.plot_counts(min_size=options.min_size)
+        analysis.hierarchy.plot_counts(min_size=analysis.cut["min_size"])
     else:
-        hierarchy.plot_relation()
+        analysis.named_hierarchy.plot_relation()
     pyplot.gcf().savefig(file, format=suffix_of(options.plot), dpi=150)
     pyplot.close()
+
+
+def _report(analysis: Analysis, table: Table, options: Namespace) -> bytes:
+    suffix = suffix_of(options.output)
+    form = options.format or (suffix if suffix in ("csv", "json") else None)
+    if options.suggest:
+        note(f"suggested alpha: {level_text(analysis.suggestion)}")
+    if any(is_given(options, name) for name in ("clusters", "distance", "alpha", "suggest")):
+        return classes_report(table.names, analysis.labels(), form)
+    few = len(table.names) <= FEW_OBJECTS
+    hierarchy = analysis.named_hierarchy if few else analysis.hierarchy
+    return levels_report(hierarchy, analysis.suggestion, form)
 
 
 def run(options: Namespace) -> None:
@@ -47,23 +59,12 @@ def run(options: Namespace) -> None:
         }
         table = read_table(options)
         stack.enter_context(_in_command_terms(table))
-        analysis = Analysis(table.values, table.kind, options)
-        hierarchy = analysis.hierarchy
-        if options.plot or options.save or hierarchy.n_objects <= FEW_OBJECTS:
-            hierarchy = hierarchy.with_names(table.names.to_list())
-
-        suffix = suffix_of(options.output)
-        form = options.format or (suffix if suffix in ("csv", "json") else None)
-        if options.suggest:
-            note(f"suggested alpha: {level_text(analysis.suggestion)}")
-        if options.suggest or options.alpha is not None or options.clusters is not None:
-            report = classes_report(table.names, analysis.labels(), form)
-        else:
-            report = levels_report(hierarchy, analysis.suggestion, form)
+        analysis = Analysis(table, options)
+        report = _report(analysis, table, options)
         if "plot" in files:
-            _draw(hierarchy, analysis.cut, options, files["plot"])
+            _draw(analysis, options, files["plot"])
         if "save" in files:
-            hierarchy.save(files["save"])
+            analysis.named_hierarchy.save(files["save"])
         if "output" in files:
             files["output"].write(report)
             return

@@ -7,6 +7,7 @@ from collections.abc import Hashable
 from pathlib import Path
 
 _STANDARD_INPUT = 0
+_WRITTEN = "output", "plot", "save"
 _PICTURES = ("png", "svg", "pdf", "jpg", "jpeg", "eps", "tif", "tiff", "webp")
 _NOT_WRITTEN = ("xlsx", "xls", "ods", "parquet", "npy", "tsv")
 
@@ -32,8 +33,8 @@ def targets(options: Namespace) -> dict[str, str]:
     if suffix_of(options.output) in _NOT_WRITTEN and not options.format:
         raise ValueError(f"--output is CSV or JSON, not {suffix_of(options.output)}")
     if options.save == "-":
-        raise ValueError("--save needs the name of a file")
-    paths = {name: vars(options)[name] for name in ("output", "plot", "save")}
+        raise ValueError("saving needs the name of a file")
+    paths = {name: vars(options)[name.replace("-", "_")] for name in _WRITTEN}
     paths = {name: path for name, path in paths.items() if path not in (None, "-")}
     uses = {_identity(_STANDARD_INPUT if options.file == "-" else options.file): "the input"}
     for name, path in paths.items():

@@ -63,6 +63,14 @@ def refuse_gaps(grid: Grid, roles: Roles, values: Floats, *, observations: bool)
         _refuse_first(grid, roles, gaps, ways * observations)
 
 
+def read_weights(grid: Grid, roles: Roles, options: Namespace) -> Floats:
+    assert roles.weights is not None
+    only_weights = Roles(roles.names, [roles.weights])
+    weights = read_numbers(grid, only_weights, options.decimal_mark)
+    refuse_gaps(grid, only_weights, weights, observations=False)
+    return weights[:, 0]
+
+
 def _ends_with_totals(values: Floats, grid: Grid) -> bool:
     if len(values) < 3 or not any(_TOTAL.fullmatch(str(cell)) for cell in grid.cells.row(-1)):
         return False
@@ -78,7 +86,7 @@ def _categories(column: Column) -> pl.Series:
 
 
 def table_of(grid: Grid, roles: Roles, options: Namespace) -> Table:
-    names, features = roles
+    names, features = roles.names, roles.features
     numeric = [column for column in features if not (options.mixed and column.is_text)]
     values = np.empty((len(grid.rows), 0))
     if numeric:
@@ -112,4 +120,5 @@ def without_incomplete(table: Table) -> Table:
     if not keep.any():
         raise ValueError("every row has a missing cell: pass --exclude, or --metric gower")
     note(f"dropped: {counted(len(keep) - len(values), 'incomplete row')} of {len(keep):,}")
-    return table._replace(values=values, names=table.names.filter(keep))
+    weights = None if table.weights is None else table.weights[keep]
+    return table._replace(values=values, names=table.names.filter(keep), weights=weights)

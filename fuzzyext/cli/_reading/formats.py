@@ -9,6 +9,8 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from io import BytesIO
 from pathlib import Path
+from typing import Any, NamedTuple
+from zipfile import ZipFile
 
 import chardet
 import numpy as np
@@ -21,6 +23,7 @@ from python_calamine import (
     SheetVisibleEnum,
 )
 
+from fuzzyext._input.arrays import is_sparse
 from fuzzyext.cli._messages import listed, note
 from fuzzyext.cli._reading.delimited import split
 from fuzzyext.cli._reading.grid import Grid, frame_of, grid_of, trimmed
@@ -42,12 +45,17 @@ _NOT_READ = {
     "an ARFF file": rb"(?i)(\s*%.*\n)*\s*@relation\s",
     "a MEGA file": rb"(?i)\s*#mega\b",
     "a NEXUS file": rb"(?i)\s*#nexus\b",
-    "a Matrix Market file": rb"%%MatrixMarket",
     "XML or HTML": rb"(?i)\s*<(\?xml|!doctype|html|table)",
     "JSON, or a printed list (row 1 is in brackets)": (
         rb"\s*([\[{]\s*[\[{\"\r\n]|(\[[^\]\n]*\]|\([^)\n]*\)|\{.*\}),?\s*\n\s*[\[({])"
     ),
 }
+
+
+class Sparse(NamedTuple):
+    """A SciPy matrix, which has no cells to look at."""
+
+    matrix: Any
 
 
 def _shown(cell: object) -> str:
@@ -120,12 +128,27 @@ def _parquet(data: bytes, options: Namespace) -> Grid:
     return grid_of(cells, headers=cells.columns, index_headers=tuple(index_headers))
 
 
-def _array(data: bytes, options: Namespace) -> Grid:
-    array = np.load(BytesIO(data), allow_pickle=False)
+def _numbers(array: Any) -> Grid | Sparse:
+    if is_sparse(array):
+        return Sparse(array.tocsr())
     if array.dtype.kind not in "biuf" or array.ndim not in (1, 2):
         raise ValueError(f"it holds {array.dtype} of shape {array.shape}, not a table of numbers")
     cells = pl.from_numpy(np.column_stack([array]).astype(np.float64, copy=False), orient="row")
     return grid_of(cells, headers=[""] * cells.width)
+
+
+def _matrix_market(data: bytes, options: Namespace) -> Grid | Sparse:
+    from scipy.io import mmread  # slow to import
+
+    return _numbers(mmread(BytesIO(data), spmatrix=False))
+
+
+def _zipped(data: bytes, options: Namespace) -> Grid | Sparse:
+    if "format.npy" not in ZipFile(BytesIO(data)).namelist():
+        return _workbook(data, options)
+    from scipy.sparse import load_npz
+
+    return _numbers(load_npz(BytesIO(data)))
 
 
 def _text(data: bytes, options: Namespace) -> Grid:
@@ -144,22 +167,23 @@ def _text(data: bytes, options: Namespace) -> Grid:
     return grid_of(split(data.decode(encoding).removeprefix("\ufeff"), options.separator))
 
 
-_READERS: dict[bytes, Callable[[bytes, Namespace], Grid]] = {
-    b"PK\x03\x04": _workbook,  # xlsx and ods
+_READERS: dict[bytes, Callable[[bytes, Namespace], Grid | Sparse]] = {
+    b"PK\x03\x04": _zipped,  # xlsx, ods, and SciPy's npz
     b"\xd0\xcf\x11\xe0\xa1\xb1": _workbook,  # xls
     b"PAR1\x15": _parquet,
-    b"\x93NUMPY": _array,
+    b"\x93NUMPY": lambda data, _: _numbers(np.load(BytesIO(data), allow_pickle=False)),
+    b"%%MatrixMarket": _matrix_market,
     b"\x1f\x8b": lambda data, options: _read(gzip.decompress(data), options),
     b"": _text,
 }
 
 
-def _read(data: bytes, options: Namespace) -> Grid:
+def _read(data: bytes, options: Namespace) -> Grid | Sparse:
     reader = next(reader for start, reader in _READERS.items() if data.startswith(start))
     return reader(data, options)
 
 
-def read_grid(options: Namespace) -> Grid:
+def read_file(options: Namespace) -> Grid | Sparse:
     piped = options.file == "-"
     data = sys.stdin.buffer.read() if piped else Path(options.file).read_bytes()
     try:

@@ -176,7 +176,7 @@ def _without_shape_line(grid: Grid, wanted: bool | None) -> Grid:
     """Some formats begin with the number of rows, or of rows and columns."""
     first, last = ([cell for cell in grid.cells.row(at) if cell] for at in (0, -1))
     height = str(len(grid.rows) - 1)
-    widths = [], [str(len(last))], [str(len(last) - 1)]  # names are not counted
+    widths: list[list[str]] = [[], [str(len(last))], [str(len(last) - 1)]]  # less the names
     if not any(sorted(first) == sorted([height, *width]) for width in widths) or len(grid.rows) < 4:
         return grid
     if len(first) < len(last):

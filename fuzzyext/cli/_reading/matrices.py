@@ -102,7 +102,7 @@ def classify(table: Table, options: Namespace) -> Table:
     rows = _rows_named_by_columns(table)
     if len(rows) == n and rows != sorted(rows):
         order = np.argsort(rows)
-        table = Table(table.values[:, order], table.names, table.features[order])
+        table = table._replace(values=table.values[:, order], features=table.features[order])
     if n == width > 2:
         table = table._replace(values=_mirrored(table.values, np.isnan(table.values), "empty"))
     table = table._replace(kind=options.kind or _detect(table, bool(rows)))

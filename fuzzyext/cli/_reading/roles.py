@@ -1,5 +1,6 @@
 """What each column is for: names, a feature, or nothing."""
 
+import re
 from argparse import Namespace
 from itertools import chain
 from typing import NamedTuple
@@ -12,11 +13,14 @@ from fuzzyext.cli._reading.keys import is_id, is_label
 from fuzzyext.cli._reading.numerals import is_amount, is_matrix_diagonal
 
 _IDS, _LABELS = "IDs or row numbers", "class labels"
+_LATITUDE, _LONGITUDE = r"(?i)latitud|(\b|_)lat(\b|_)", r"(?i)longitud|(\b|_)(long?|lng)(\b|_)"
+_ON_SPHERE = ("greatcircle", "haversine")
 
 
 class Roles(NamedTuple):
     names: Column | None
     features: list[Column]
+    weights: Column | None = None
 
 
 def _find(word: str, columns: list[Column]) -> list[Column]:
@@ -78,6 +82,15 @@ def _best_names(
     return next(preferred, None)
 
 
+def _coordinates(features: list[Column]) -> list[Column]:
+    """Latitude and then longitude, if headers tell them. Maps often list them the other way."""
+    found = [
+        [column for column in features if re.search(pattern, column.header)]
+        for pattern in (_LATITUDE, _LONGITUDE)
+    ]
+    return [*found[0], *found[1]] if len(found[0]) == len(found[1]) == 1 else features
+
+
 def _why_skipped(column: Column) -> str:
     if column.is_numeric:
         return "not chosen"
@@ -102,8 +115,9 @@ def assign_roles(grid: Grid, columns: list[Column], options: Namespace) -> Roles
     """Follows the options, decides the rest, and says what it decided."""
     names = _find(options.names, columns)[0] if options.names else None
     excluded, wanted = chosen(options.exclude, columns), chosen(options.columns, columns)
+    weights = _find(options.weights, columns)[0] if options.weights else None
     present = [column for column in columns if column.header or column.cells.count()]
-    taken = {names, *excluded, *wanted}
+    taken = {names, weights, *excluded, *wanted}
     free = [column for column in present if column not in taken]
     index = [column for column in free if column.header in grid.index_headers]
     numeric = [column for column in free if column.is_numeric and column not in index]
@@ -122,13 +136,15 @@ def assign_roles(grid: Grid, columns: list[Column], options: Namespace) -> Roles
             keys |= {column: _LABELS for column in texts if is_label(column, mixed=True)}
             numeric += [column for column in texts if not column.is_distinct]
         wanted = sorted((c for c in numeric if c not in keys), key=lambda column: column.place)
-    features = [column for column in wanted if column is not names and column not in excluded]
+    features = [column for column in wanted if column not in (names, weights, *excluded)]
+    if options.metric in _ON_SPHERE:
+        features = _coordinates(features)
     if not features:
         raise ValueError(f"no column of numbers is left among {listed(columns)}")
 
     note(f"names: {names or 'none; the rows are numbered from 1'}")
     note(f"features: {listed(features)}")
-    used = {names, *features}
+    used = {names, weights, *features}
     if skipped := [f"{c} ({keys.get(c) or _why_skipped(c)})" for c in present if c not in used]:
         note(f"skipped: {', '.join(skipped) if options.columns is None else listed(skipped)}")
-    return Roles(names, features)
+    return Roles(names, features, weights)

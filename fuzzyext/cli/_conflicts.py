@@ -1,0 +1,41 @@
+"""An option that would have no effect is a mistake."""
+
+from argparse import Namespace
+
+from fuzzyext.cli._reading.table import Kind
+
+_NOT_FOR = {
+    "observations": ("directed",),
+    "distances": ("metric", "p", "scale", "drop_incomplete"),
+    "relation": ("metric", "p", "scale", "drop_incomplete", "similarity", "linkage", "distance"),
+}
+
+
+def is_given(options: Namespace, name: str) -> bool:
+    value = getattr(options, name)
+    return value is not None and value is not False
+
+
+def check_options(options: Namespace, kind: Kind) -> None:
+    for name in _NOT_FOR[kind]:
+        if is_given(options, name):
+            raise ValueError(
+                f"--{name.replace('_', '-')} does not apply to a table read --as {kind}"
+            )
+    if options.suggest == "f" and kind != "observations":
+        raise ValueError(f"--suggest f needs observations, not a table read --as {kind}")
+    for name in "linkage", "distance":
+        if options.similarity and is_given(options, name):
+            raise ValueError(f"--{name} works on distances, so it does not go with --similarity")
+    if options.distance is not None and options.method not in (None, "global"):
+        raise ValueError(f"the levels of --method {options.method} are no distances: leave it out")
+    if options.method == "global" and (options.similarity or kind == "relation"):
+        raise ValueError("--method global rescales distances, and a relation has none")
+    if options.jobs == 0:
+        raise ValueError("--jobs must be a number of threads, or -1 for all cores")
+    if options.c is not None and not options.similarity:
+        raise ValueError("--c goes with --similarity linear")
+    if options.weights and options.transpose:
+        raise ValueError("--weights names a column, so it does not go with --transpose")
+    if options.weights and not options.linkage:
+        raise ValueError("--weights goes with --linkage: copies of a row change no level")
