@@ -7,9 +7,10 @@ from numpy.typing import ArrayLike
 
 from fuzzyext import _backend
 from fuzzyext._input import gower
-from fuzzyext._input.arrays import Numbers, writable
+from fuzzyext._input.arrays import Numbers, is_sparse, writable
 from fuzzyext._input.matrices import observations, require_same_columns
 from fuzzyext._input.metrics import GOWER, Metric, chosen_metric, measurer, prepare, restore_units
+from fuzzyext._input.sparse import narrowed
 from fuzzyext._model.points import Finish, Points
 from fuzzyext._model.types import Floats, Integers, MetricFunction
 from fuzzyext._runtime.call import Call, Progress
@@ -40,7 +41,7 @@ def pairwise_distances(
     chosen = chosen_metric(metric, p)
     tables = _tables(X, Y, chosen)
     left, right = tables[0].values, tables[-1].values
-    shape = (len(left), len(right))
+    shape = (left.shape[0], right.shape[0])
     if out is None:
         result = allocate(shape, "the distance matrix", "cluster(X) needs no such matrix")
     else:
@@ -57,8 +58,8 @@ def _tables(X: ArrayLike, Y: ArrayLike | None, metric: Metric | MetricFunction) 
     if metric == GOWER:
         return gower.read_together(X, Y)
     if Y is None:
-        return [observations(X)]
-    tables = [observations(X), observations(Y, "Y")]
+        return [observations(X, compact=True)]
+    tables = [observations(X, compact=True), observations(Y, "Y", compact=True)]
     require_same_columns(*tables)
     return tables
 
@@ -75,7 +76,7 @@ def fill_distances(
     lost = _underflowed(out, points)
     restore_units(out, points[0])
     for i, columns in lost:
-        out[i, columns] = _lengths(tables[-1].values[columns] - tables[0].values[i])
+        out[i, columns] = _lengths(_differences(tables, i, columns))
 
 
 def _fill_by_function(
@@ -93,8 +94,9 @@ def _fill_by_function(
 
 
 def _has_tiny_values(points: Points) -> bool:
-    exponents = np.frexp(points.rows)[1]
-    return bool(points.exponent) or exponents.item(exponents.argmin()) < _UNDERFLOW_EXPONENT
+    return (
+        bool(points.exponent) or np.frexp(points.doubles())[1].min(initial=0) < _UNDERFLOW_EXPONENT
+    )
 
 
 def _underflowed(distances: Floats, points: list[Points]) -> list[tuple[int, Integers]]:
@@ -102,6 +104,14 @@ def _underflowed(distances: Floats, points: list[Points]) -> list[tuple[int, Int
     if points[0].finish != Finish.ROOT or not any(map(_has_tiny_values, points)):
         return []
     return [(i, np.flatnonzero(row < _UNDERFLOW)) for i, row in enumerate(distances)]
+
+
+def _differences(tables: list[Numbers], i: int, columns: Integers) -> Floats:
+    """From a row of the first table to some of the last, less features that all of them lack."""
+    row, others = tables[0].values[[i]], tables[-1].values[columns]
+    if is_sparse(row) or is_sparse(others):
+        row, others = narrowed(row, others)
+    return np.subtract(others, row, dtype=np.float64)
 
 
 def _lengths(differences: Floats) -> Floats:

@@ -17,12 +17,13 @@ _SIZES = range(256, 5_000_000)  # a longer sort could not be interrupted in time
 def chain_links(points: Points, method: Method) -> tuple[Links, float] | None:
     """The links between neighbours and the largest distance, if sure to give the same bits."""
     n, features = points.rows.shape
-    if features > 1 or n not in _SIZES or points.finish == Finish.HALF:
+    if features > 1 or n not in _SIZES or points.finish == Finish.HALF or points.is_sparse:
         return None
     if points.fold not in (Fold.SQUARES, Fold.ABSOLUTES, Fold.LARGEST):
         return None
-    order = points.rows[:, 0].argsort()
-    line = points.rows[order, 0]
+    column = points.dense()[:, 0]
+    order = column.argsort()
+    line = column[order]
     gaps, maxima = np.diff(line), np.maximum(line - line[0], line[-1] - line)
     # Arcs that matter span less than two of the widest gaps. If that is well below M, and no
     # step is vanishingly small beside it, the inequality above has room for every rounding.

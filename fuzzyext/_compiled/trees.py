@@ -52,7 +52,7 @@ def of_points(points: Points, rule: Rule, weights: Floats | None, call: Call) ->
     n, features = points.rows.shape
     if rule == Rule.SINGLE:
         return linkage_rows(*spanning.tree_of_points(points, call))
-    if rule.uses_centres and (features <= _NARROW or n > _WIDE * features):
+    if rule.uses_centres and not points.is_sparse and (features <= _NARROW or n > _WIDE * features):
         search = by_index if n >> features >= _ROWS_PER_ORTHANT else by_scan
         return search(points.dense(), rule, weights, call)
     distances = class_matrix(n * (n - 1) // 2)

@@ -1,10 +1,14 @@
 """Distances: differences first, features folded in order."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from fuzzyext._fallback.arc import arc_over
 from fuzzyext._fallback.exponential import decay, logarithm
+from fuzzyext._fallback.sparse import fold_sparse
 from fuzzyext._model.points import Finish, Fold, Points
+from fuzzyext._model.rows import SparseRows, UnitRows
 from fuzzyext._model.types import Floats, Reals
 from fuzzyext._runtime.call import Call
 
@@ -65,39 +69,61 @@ def _fold(points: Points, row: Floats, others: Floats) -> Floats:
             return _ratio(_sum_in_order(np.minimum(others, row) ** 2), _sum_in_order(others * row))
 
 
-def _distances(points: Points, row: Floats, others: Floats) -> Floats:
-    raw = _fold(points, row, others)
+def _finished(points: Points, raw: Floats) -> Floats:
     if points.finish == Finish.ROOT:
         return np.sqrt(raw)
     if points.finish == Finish.ARC:
         return arc_over(raw, points.radius)
-    return raw / {Finish.PLAIN: 1, Finish.HALF: 2, Finish.MEAN: len(row)}[points.finish]
+    return raw / {Finish.PLAIN: 1, Finish.HALF: 2, Finish.MEAN: points.rows.shape[1]}[points.finish]
+
+
+def _distances(points: Points, others: Points, later_only: bool) -> Iterator[Floats]:
+    """From each row to the others: all of them, or those with a higher number."""
+    spans = ((i, slice(i + 1 if later_only else 0, None)) for i in range(len(points.rows)))
+    if isinstance(points.rows, SparseRows) and isinstance(others.rows, SparseRows):
+        for i, span in spans:
+            one = points.rows[i : i + 1]
+            yield _finished(points, fold_sparse(points.fold, points.finish, one, others.rows[span]))
+    else:
+        rows, columns = points.dense(), others.dense()
+        for i, span in spans:
+            yield _finished(points, _fold(points, rows[i], columns[span]))
 
 
 def pairwise(points: Points, others: Points, out: Floats, call: Call) -> None:
     """Fills `out` with the distance from each row of `points` to each row of `others`."""
-    for i, row in enumerate(points.rows):
-        out[i] = _distances(points, row, others.rows)
+    for i, distances in enumerate(_distances(points, others, False)):
+        out[i] = distances
 
 
 def condensed(points: Points, out: Floats, call: Call) -> None:
     """Fills `out` with the distances above the diagonal, row by row."""
     start = 0
-    for i, row in enumerate(points.rows[:-1], 1):
-        later = points.rows[i:]
-        out[start : start + len(later)] = _distances(points, row, later)
-        start += len(later)
+    for distances in _distances(points, points, True):
+        out[start : start + len(distances)] = distances
+        start += len(distances)
 
 
-def directions(rows: Floats, centred: bool, out: Floats, call: Call) -> None:
-    """Fills `out` with the rows at unit length, or with NaN where a row has no direction."""
-    if centred:
-        rows = rows - rows[:, :1]  # exact for a constant row, and far from the origin
-        rows = rows - _sum_in_order(rows)[:, None] / rows.shape[1]
+def scalings(rows: Reals, centred: bool, out: Floats, call: Call) -> None:
+    """Fills `out` as `UnitRows` needs it. The length is NaN where a row has no direction."""
+    origin, mean, largest, length = out.T
+    origin[:] = rows[:, 0] if centred else 0  # exact for a constant row, and far from the origin
+    offsets = rows - origin[:, None]
+    mean[:] = _sum_in_order(offsets) / rows.shape[1] if centred else 0
+    offsets -= mean[:, None]
+    # This first division makes proportional rows equal, and keeps the squares in range.
+    largest[:] = np.abs(offsets).max(axis=1)
     with np.errstate(invalid="ignore"):
-        # This first division makes proportional rows equal, and keeps the squares in range.
-        rows = rows / np.abs(rows).max(axis=1, keepdims=True)
-    out[:] = rows / np.sqrt(_sum_in_order(rows * rows))[:, None]
+        offsets /= largest[:, None]
+    length[:] = np.sqrt(_sum_in_order(offsets * offsets))
+
+
+def directions(rows: Reals, centred: bool, out: Floats, call: Call) -> None:
+    """Fills `out` with the rows at unit length, or with NaN where a row has no direction."""
+    unit = UnitRows(rows, np.empty((len(rows), 4)))
+    scalings(rows, centred, unit.scalings, call)
+    with np.errstate(invalid="ignore"):
+        out[:] = unit.dense()
 
 
 def extremes(matrix: Reals, call: Call) -> tuple[float, float]:

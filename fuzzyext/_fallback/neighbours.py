@@ -7,14 +7,19 @@ import numpy as np
 from fuzzyext._fallback.distance import pairwise
 from fuzzyext._model.neighbours import Neighbours
 from fuzzyext._model.points import Points
+from fuzzyext._model.rows import SparseRows
 from fuzzyext._model.shapes import objects_in, square_form
 from fuzzyext._model.types import Floats, Indices
 from fuzzyext._runtime.call import Call
 
 
 def _twins(points: Points) -> Indices:
-    _, first, group = np.unique(points.dense(), axis=0, return_index=True, return_inverse=True)
-    return first[group.ravel()].astype(np.int32)
+    rows, first = points.rows, dict[bytes, int]()
+    if isinstance(rows, SparseRows):
+        keys = [b"".join(part.tobytes() for part in rows.row(i)) for i in range(len(rows))]
+    else:
+        keys = [row.tobytes() for row in points.dense() + 0.0]  # -0 becomes 0
+    return np.array([first.setdefault(key, i) for i, key in enumerate(keys)], np.int32)
 
 
 def _from_row(points: Points, row: int, others: Points, call: Call) -> Floats:

@@ -14,21 +14,26 @@ from fuzzyext import _backend
 from fuzzyext._input import frames
 from fuzzyext._input.errors import Argument, InputError, Part, Place
 from fuzzyext._model.shapes import objects_in, pair_at
-from fuzzyext._model.types import Reals
+from fuzzyext._model.types import Floats, Reals
 from fuzzyext._runtime.call import Call
 from fuzzyext._runtime.machine import allocate
 
 _BLOCK = 1 << 18  # entries at a time, so that Ctrl-C is seen and temporaries stay small
-_SERIAL = Call(1)
+SERIAL = Call(1)
 _FLOAT64 = np.dtype(np.float64)
+NOT_FINITE = "values must be finite, not NaN or infinity"
 SINGLE_NOISE, _DOUBLE_NOISE = 1e-5, 1e-10
+
+Kept = tuple[type[np.generic], ...]
 
 
 class Numbers(NamedTuple):
     """An argument's values, with all that an error message or a result needs to name them."""
 
     name: str
-    values: NDArray[Any]  # float64 unless float32 was asked for; C-contiguous, native byte order
+    values: NDArray[
+        Any
+    ]  # float64 unless other types were asked for; C-contiguous, native byte order
     noise: float  # the relative error that rounding may have left in the caller's own type
     row_names: NDArray[Any] | None = None
     column_names: list[Any] | None = None
@@ -67,21 +72,52 @@ class Numbers(NamedTuple):
         flat = self.values.reshape(-1)
         start = next(at for at in range(0, flat.size, _BLOCK) if is_bad(flat[at:][:_BLOCK]).any())
         index = start + int(is_bad(flat[start:][:_BLOCK]).argmax())
-        value = "NaN (a missing value)" if np.isnan(flat[index]) else flat[index]
-        raise self.fault(value, index, cause)
+        raise self.fault(worded(flat[index]), index, cause)
 
-    def extremes(self, call: Call = _SERIAL, *, infinite: bool = False) -> tuple[float, float]:
+    def dense(self, rows: int | list[int]) -> Floats:
+        """Some rows as a user's function is given them."""
+        return self.values[rows].astype(np.float64, copy=False)
+
+    def widened(self) -> "Numbers":
+        """With float64 values."""
+        if self.values.dtype == _FLOAT64:
+            return self
+        return self._replace(values=converted(self.values, self.name, np.float64))
+
+    def extremes(self, call: Call = SERIAL, *, infinite: bool = False) -> tuple[float, float]:
         """The least and greatest value. Refuses NaN, and infinity unless it is allowed."""
         values = self.values
         if not values.size:
             return math.inf, -math.inf
         matrix = values if values.ndim == 2 else values.reshape(1, -1)
-        low, high = _backend.active.distance.extremes(matrix, call)
+        if values.itemsize < 4:
+            low, high = _narrow_extremes(matrix)
+        else:
+            low, high = _backend.active.distance.extremes(matrix, call)
         if not infinite and not -math.inf < low <= high < math.inf:
-            self.refuse(lambda v: ~np.isfinite(v), "values must be finite, not NaN or infinity")
+            self.refuse(lambda v: ~np.isfinite(v), NOT_FINITE)
         if math.isnan(low):
             self.refuse(np.isnan, "every value must be a number")
         return low, high
+
+
+def worded(value: Any) -> Any:
+    return "NaN (a missing value)" if np.isnan(value) else value
+
+
+def _narrow_extremes(matrix: NDArray[Any]) -> tuple[float, float]:
+    """NumPy compares float16 slowly, but their bits order alike if negative ones are reversed."""
+
+    def reversed_below_zero(bits: NDArray[np.int16]) -> NDArray[np.int16]:
+        return bits ^ (bits >> 15 & np.int16(0x7FFF))
+
+    half = matrix.dtype == np.float16
+    parts = (matrix[rows] for rows in strips(matrix))
+    keys = (reversed_below_zero(part.view(np.int16)) if half else part for part in parts)
+    ends = np.array([(part.min(), part.max()) for part in keys])
+    if half:
+        ends = reversed_below_zero(ends).view(np.float16)
+    return float(ends.min()), float(ends.max())
 
 
 def is_sparse(data: object) -> bool:
@@ -156,8 +192,13 @@ def strips(matrix: NDArray[Any]) -> Iterator[slice]:
     return (slice(top, top + step) for top in range(0, len(matrix), step))
 
 
-def numbers(data: Any, name: str, *, keep_float32: bool = False, first_row: int = 0) -> Numbers:
-    """Any layout and real type as float64. Checks the type of the values, not their size."""
+def numbers(
+    data: Any, name: str, *, keep_float32: bool = False, keep: Kept = (), first_row: int = 0
+) -> Numbers:
+    """Any layout and real type as float64, unless it is one to `keep`.
+
+    Checks the type of the values, not their size.
+    """
     if type(data) is np.ndarray:
         if data.dtype == _FLOAT64 and data.flags.c_contiguous and data.flags.aligned:
             return Numbers(name, data, _DOUBLE_NOISE, None, None, first_row)
@@ -173,15 +214,21 @@ def numbers(data: Any, name: str, *, keep_float32: bool = False, first_row: int 
         return cells._replace(values=_from_objects(cells._replace(values=array.astype(object))))
     if array.dtype.kind not in "biuf":
         raise TypeError(f"{name} has values of type {array.dtype}: they must be real numbers")
-    dtype = np.float32 if single and keep_float32 else np.float64
+    dtype = array.dtype.type if array.dtype.type in keep else np.float64
+    if single and keep_float32:
+        dtype = np.float32
     if array.dtype == dtype and array.flags.c_contiguous and array.flags.aligned:
         return cells
+    return cells._replace(values=converted(array, name, dtype))
+
+
+def converted(array: NDArray[Any], name: str, dtype: type) -> NDArray[Any]:
     values = allocate(array.shape, f"a contiguous copy of {name}", "pass fewer rows", dtype)
     source, target = np.atleast_1d(array, values)
     with np.errstate(over="ignore"):  # a long double may become infinite, and is refused later
         for rows in strips(source):
             target[rows] = source[rows]
-    return cells._replace(values=values)
+    return values
 
 
 def writable(name: str, buffer: object, shape: tuple[int, ...] | None, *dtypes: type) -> Reals:

@@ -10,12 +10,15 @@ from fuzzyext._input import frames
 from fuzzyext._input.arrays import SINGLE_NOISE, Numbers, is_sparse, numbers, strips
 from fuzzyext._input.errors import Argument, InputError, OtherReading, Part
 from fuzzyext._input.noise import DOUBLE_EPSILON, SINGLE_EPSILON, fits_float32
+from fuzzyext._input.sparse import sparse_numbers
 from fuzzyext._model.shapes import objects_in
 from fuzzyext._model.types import Floats, Reals
 from fuzzyext._runtime.call import Call
 from fuzzyext._runtime.machine import allocate
 
 MOST_OBJECTS = 500_000_000  # objects, and the nodes of trees over them, have 32-bit numbers
+_NARROW_TYPES = (np.bool_, np.int8, np.uint8, np.float16, np.float32)
+_FEW_COLUMNS = 32  # up to here an index holds its own float64 copy, so narrow types save little
 _EXACT_INTEGERS = 2.0**53
 _MOST_BLUR = 1e-6  # of a column's range; nanosecond times that span a second stay below it
 _AS_RELATION = (
@@ -51,18 +54,29 @@ def _refuse_blurred_columns(table: Numbers, data: Any) -> None:
                 )
 
 
-def observations(data: Any, name: str = "X", first_row: int = 0) -> Numbers:
-    """One object in each row. `extremes()` is still to be called."""
-    if shape := getattr(data, "shape", None):
+def observations(
+    data: Any, name: str = "X", first_row: int = 0, *, compact: bool = False
+) -> Numbers:
+    """One object in each row. `extremes()` is still to be called.
+
+    If `compact`, sparse rows stay sparse, and rows of many columns keep a narrow type.
+    """
+    shape: tuple[int, ...] = getattr(data, "shape", ())
+    if shape:
         check_count(shape[0], name)  # before any copy is made
     if frames.is_series(data):
         data = data.to_frame()
-    table = numbers(data, name, first_row=first_row)
-    shape = table.values.shape
-    if len(shape) == 2 and table.values.size:
-        if table.values is not data:
-            _refuse_blurred_columns(table, data)
-        return table
+    if compact and is_sparse(data):
+        if len(shape) == 2 and shape[1]:
+            return sparse_numbers(data, name)
+    else:
+        keep = _NARROW_TYPES if compact and len(shape) == 2 and shape[1] > _FEW_COLUMNS else ()
+        table = numbers(data, name, keep=keep, first_row=first_row)
+        shape = table.values.shape
+        if len(shape) == 2 and table.values.size:
+            if table.values is not data and table.values.dtype == np.float64:
+                _refuse_blurred_columns(table, data)
+            return table
     if 0 in shape:
         raise ValueError(f"{name} is empty: it has no {'columns' if shape[0] else 'rows'}")
     fault = f"{name} must be 2-D, one object in each row; got shape {shape}"
@@ -134,16 +148,13 @@ def refuse_square_look_alike(table: Numbers, call: Call, for_distances: str) -> 
         return
     low, high = table.extremes(call)
     largest = max(-low, high)
-    zeros = is_near(values.diagonal(), 0, _diagonal_noise(table, largest))
-    if not (zeros or is_near(values.diagonal(), 1, SINGLE_NOISE)):
+    diagonal = values.diagonal().astype(np.float64)
+    zeros = is_near(diagonal, 0, _diagonal_noise(table, largest))
+    if not (zeros or is_near(diagonal, 1, SINGLE_NOISE)):
         return
-    side, others = _empty_triangle(values), off_diagonal(values)
-    # Codes such as one-hot and thermometer codes have one value, and zeros in one triangle at most.
-    first = values[1, 0] if side == "upper" else values[0, 1]
-    counted = (others[rows][others[rows] != 0] if side else others[rows] for rows in strips(others))
-    if all((part == first).all() for part in counted):
-        return
-    if side or _backend.active.distance.is_symmetric(values, SINGLE_NOISE * largest, call):
+    pattern = _sparse_pattern if is_sparse(values) else _dense_pattern
+    is_plain, side = pattern(table.widened().values, SINGLE_NOISE * largest, call)
+    if is_plain:
         kind, advice = (
             ("distance", for_distances) if zeros else ("similarity", "cluster_relation(R)")
         )
@@ -152,6 +163,23 @@ def refuse_square_look_alike(table: Numbers, call: Call, for_distances: str) -> 
             f"{table.name} looks like a {kind} matrix, not observations: {half}call {advice}, "
             "or pass metric='euclidean' if its rows really are observations"
         )
+
+
+def _dense_pattern(values: Floats, tolerance: float, call: Call) -> tuple[bool, str | None]:
+    """Whether it is symmetric or one triangle, and no mere code; and its empty side, if any."""
+    side, others = _empty_triangle(values), off_diagonal(values)
+    # Codes such as one-hot and thermometer codes have one value, and zeros in one triangle at most.
+    first = values[1, 0] if side == "upper" else values[0, 1]
+    counted = (others[rows][others[rows] != 0] if side else others[rows] for rows in strips(others))
+    if all((part == first).all() for part in counted):
+        return False, side
+    return bool(side) or _backend.active.distance.is_symmetric(values, tolerance, call), side
+
+
+def _sparse_pattern(values: Any, tolerance: float, call: Call) -> tuple[bool, None]:
+    """Whether it is symmetric, with entries beside its diagonal."""
+    beside = values.nnz > np.count_nonzero(values.diagonal())
+    return beside and abs(values - values.T).max() <= tolerance, None
 
 
 def refuse_diagonal(matrix: Numbers, target: float, tolerance: float, *advice: Part) -> None:

@@ -1,20 +1,24 @@
 """Metrics by name, and the preparation of rows for them."""
 
 import math
+from collections.abc import Callable
 from numbers import Real
 from typing import NamedTuple
 
 import numpy as np
 
-from fuzzyext import _backend
-from fuzzyext._input.arrays import SINGLE_NOISE, Numbers
+from fuzzyext._input.arrays import SINGLE_NOISE, Numbers, converted, is_sparse
+from fuzzyext._input.bits import packed
+from fuzzyext._input.directions import directions, narrow_directions, sparse_directions
 from fuzzyext._input.errors import Argument, InputError
 from fuzzyext._input.gower import gower_points
 from fuzzyext._input.noise import DOUBLE_EPSILON, SINGLE_EPSILON
 from fuzzyext._input.opposites import refuse_opposites, signed_hashes
 from fuzzyext._input.options import choice
 from fuzzyext._input.places import GLOBES, on_sphere
+from fuzzyext._input.sparse import sparse_rows
 from fuzzyext._model.points import Finish, Fold, Points
+from fuzzyext._model.rows import Rows
 from fuzzyext._model.types import Floats, Indices, Measure, MetricFunction
 from fuzzyext._runtime.call import Call
 
@@ -43,6 +47,7 @@ _TINY, _HUGE = 1e-100, 1e100  # between them, squares of differences are safe
 
 _LARGEST_SUMMAND = 2.0**960  # sums of as many of these as memory holds are still finite
 _OWN_COLUMNS = (*GLOBES, "gower")  # they give each column a meaning, and so its scale
+_SPARSE = ("euclidean", "sqeuclidean", "cityblock", "cosine", "hamming", "jaccard", "dice")
 
 ALL_METRICS = tuple(_RECIPES)
 METRICS = tuple(name for name in _RECIPES if name not in _OWN_COLUMNS)  # for any finite table
@@ -128,26 +133,14 @@ def units_of_ratios(metric: Metric, magnitude: float, features: int) -> Units | 
 
 def _units_for(tables: tuple[Numbers, ...], magnitude: float) -> Units | None:
     first, last = tables[0].values, tables[-1].values
+    if first.dtype != np.float64:
+        return None  # no narrower type reaches _TINY or _HUGE
     if magnitude < _HUGE:
         for column in range(first.shape[1]):
             if abs(first.item(0, column) - last.item(-1, column)) > 2 * _TINY:
                 return None  # the usual case, known without a pass over the columns
     low = np.min([table.values.min(axis=0) for table in tables], axis=0)
     return safe_units(low, np.max([table.values.max(axis=0) for table in tables], axis=0))
-
-
-def directions(table: Numbers, centred: bool, call: Call) -> Floats:
-    """Finite rows at unit length, after centring each if asked."""
-    rows, out = table.values, np.empty(table.values.shape)
-    if centred and max(map(abs, table.extremes(call))) > _HUGE:
-        rows = np.ldexp(rows, -np.frexp(np.abs(rows).max(axis=1, keepdims=True))[1])
-    _backend.active.distance.directions(rows, centred, out, call)
-    undefined = np.flatnonzero(np.isnan(out[:, 0]))
-    if undefined.size:
-        cause = "constant, so its correlation" if centred else "all zeros, so its cosine"
-        row = table.row(int(undefined[0]))
-        raise InputError(row, " of ", Argument(table.name), f" is {cause} with others is undefined")
-    return out
 
 
 def angle_noise(metric: object, table: Numbers) -> float:
@@ -163,28 +156,54 @@ def angle_noise(metric: object, table: Numbers) -> float:
 
 def as_points(table: Numbers, metric: Metric, units: Units | None, call: Call) -> Points:
     fold, finish, degree = _RECIPES[metric.name]
-    rows = table.values
+    if table.values.dtype.kind != "f":  # float32 holds each of the narrow whole types
+        table = table._replace(values=converted(table.values, table.name, np.float32))
+    rows: Rows = table.values
     if finish == Finish.HALF:
-        rows = directions(table, metric.name == "correlation", call)
+        unit_rows = directions if table.values.dtype == np.float64 else narrow_directions
+        rows = unit_rows(table, metric.name == "correlation", call)
     elif finish == Finish.ARC:
         return Points(
             on_sphere(table, metric.name), fold, finish, radius=GLOBES[metric.name].radius
         )
     elif fold in (Fold.JACCARD, Fold.SORENSEN):
-        rows = (rows != 0).astype(np.float64)
+        rows = (table.values != 0).astype(np.float64)
     elif units:
-        return Points(units(rows), fold, finish, metric.power, units.exponent * degree)
+        return Points(units(table.values), fold, finish, metric.power, units.exponent * degree)
     return Points(rows, fold, finish, metric.power)
+
+
+def _sparse_points(table: Numbers, metric: Metric, magnitude: float) -> Points:
+    if metric.name not in _SPARSE:
+        fault = f" does not take sparse rows: use {', '.join(_SPARSE)}, or pass X.toarray()"
+        raise InputError(Argument("metric", metric.name), fault)
+    fold, finish, degree = _RECIPES[metric.name]
+    rows = sparse_rows(table)
+    if finish == Finish.HALF:
+        rows = sparse_directions(table, rows)
+    elif fold in (Fold.JACCARD, Fold.SORENSEN):
+        rows = rows.with_values(np.ones_like(rows.values))
+    elif degree and not _TINY < magnitude < _HUGE:
+        exponent = math.frexp(magnitude)[1]
+        return Points(rows, fold, finish, exponent=exponent * degree).magnified(-exponent)
+    return Points(rows, fold, finish)
 
 
 def prepare(metric: Metric, call: Call, *tables: Numbers) -> list[Points]:
     """Checks that the tables are finite, and readies them for distances within and between them."""
     if metric == GOWER:
         return gower_points(*tables)
-    least = magnitude = 0.0
-    for table in tables:
-        low, high = table.extremes(call)
-        least, magnitude = min(least, low), max(magnitude, -low, high)
+    extremes = [table.extremes(call) for table in tables]
+    least, greatest = min(extremes)[0], max(high for _, high in extremes)
+    magnitude = max(-least, greatest)
+    if any(is_sparse(table.values) for table in tables):
+        return [_sparse_points(table, metric, magnitude) for table in tables]
+    fold, finish, _ = _RECIPES[metric.name]
+    as_given = finish != Finish.HALF and _TINY < magnitude < _HUGE
+    if as_given and (bits := packed([table.values for table in tables], extremes, fold)):
+        return [Points(rows, fold, finish) for rows in bits]
+    if tables[0].values.dtype != tables[-1].values.dtype:
+        tables = tuple(table.widened() for table in tables)
     if least < 0 and metric.name == "braycurtis":
         hashes = [signed_hashes(table.values) for table in tables]
         refuse_opposites(hashes[0], hashes[-1], (tables[0].name, tables[-1].name))
@@ -204,6 +223,15 @@ def restore_units(distances: Floats, points: Points) -> None:
             raise ValueError("some distances overflow float64: rescale the data")
 
 
+def _row_reader(table: Numbers) -> Callable[[int], Floats]:
+    """Gives float64 rows through which a user's function cannot change the table."""
+    if is_sparse(table.values):
+        return table.dense
+    rows = table.widened().values.view()
+    rows.flags.writeable = False
+    return rows.__getitem__
+
+
 def measurer(function: MetricFunction, table: Numbers, others: Numbers | None = None) -> Measure:
     """`measure(i, columns)`: the checked distances that a user's function gives from row i.
 
@@ -212,13 +240,13 @@ def measurer(function: MetricFunction, table: Numbers, others: Numbers | None = 
     table.extremes()
     if others is not None:
         others.extremes()
-    left, right = table.values.view(), (table if others is None else others).values.view()
-    left.flags.writeable = right.flags.writeable = False
+    left = _row_reader(table)
+    right = left if others is None else _row_reader(others)
 
     def measure(i: int, columns: Indices) -> Floats:
-        row = left[i]
+        row = left(i)
         values = [
-            function(right[j], row) if others is None and j < i else function(row, right[j])
+            function(right(j), row) if others is None and j < i else function(row, right(j))
             for j in columns.tolist()
         ]
         result = np.array(values, dtype=np.float64).ravel()

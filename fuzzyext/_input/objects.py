@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fuzzyext._input import gower, matrices
-from fuzzyext._input.arrays import Numbers
+from fuzzyext._input.arrays import Numbers, is_sparse
 from fuzzyext._input.errors import Argument, InputError
 from fuzzyext._input.metrics import (
     GOWER,
@@ -22,6 +22,7 @@ from fuzzyext._input.metrics import (
 from fuzzyext._input.mixed import encoded
 from fuzzyext._input.recipe import Recipe
 from fuzzyext._input.scaling import column_map
+from fuzzyext._input.sparse import sparse_column_map, sparse_scaled
 from fuzzyext._input.weights import sample_weights
 from fuzzyext._model.points import Points
 from fuzzyext._model.shapes import objects_in
@@ -138,11 +139,15 @@ def read_rows(
         ranges = gower.ranges(categories, table)
         recipe = Recipe(chosen, len(categories), table.column_names, ranges, categories)
         return table._replace(values=ranges(table.values)), recipe
-    table, scaling = matrices.observations(data, name), None
+    table, scaling = matrices.observations(data, name, compact=True), None
     if metric is None:
         matrices.refuse_square_look_alike(table, call, f"{caller}(D, metric='precomputed')")
-    if scale is not None:
+    if scale is not None and is_sparse(table.values):
         table.extremes(call)
-        scaling = column_map(table.values, scale)
+        scaling = sparse_column_map(table, scale)
+        table = sparse_scaled(table, scaling)
+    elif scale is not None:
+        table.extremes(call)
+        scaling = column_map(table.widened().values, scale)
         table = table._replace(values=scaling(table.values))
     return table, Recipe(chosen, table.values.shape[1], table.column_names, scaling)

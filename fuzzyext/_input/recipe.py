@@ -5,11 +5,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fuzzyext._input import frames, matrices
-from fuzzyext._input.arrays import Numbers
+from fuzzyext._input.arrays import Numbers, is_sparse
 from fuzzyext._input.errors import Argument, InputError
 from fuzzyext._input.metrics import GOWER, Metric, measurer, named_metric, prepare
 from fuzzyext._input.mixed import Categories, encoded
 from fuzzyext._input.scaling import ColumnMap
+from fuzzyext._input.sparse import sparse_scaled
 from fuzzyext._model.points import Points
 from fuzzyext._model.types import Floats, Measure, MetricFunction
 from fuzzyext._runtime.call import Call
@@ -29,7 +30,7 @@ class Recipe(NamedTuple):
         if self.categories is not None:
             table, _ = encoded(data, name, self.categories, self._check_columns)
         else:
-            table = matrices.observations(data, name)
+            table = matrices.observations(data, name, compact=self.metric is not None)
             self._check_columns(table)
             if self.metric is None:
                 matrices.check_distances(table, call)
@@ -38,6 +39,8 @@ class Recipe(NamedTuple):
         if self.scaling is None:
             return table
         with np.errstate(over="ignore"):  # `between` deals with what has become infinite
+            if is_sparse(table.values):
+                return sparse_scaled(table, self.scaling)
             return table._replace(values=self.scaling(table.values))
 
     def between(self, new: Numbers, known: Floats, call: Call) -> tuple[Points, Points] | Measure:
@@ -46,7 +49,7 @@ class Recipe(NamedTuple):
         Both sets of points get the same units, which suit the new rows too.
         """
         assert self.metric is not None, "stored distances need no measuring"
-        references = matrices.observations(known)
+        references = matrices.observations(known, compact=True)
         if not isinstance(self.metric, Metric):
             return measurer(self.metric, new, references)
         queries, targets = prepare(self.metric, call, new, references)

@@ -1,10 +1,11 @@
 """Rows together with the recipe for their distances, as both back ends take them."""
 
 from enum import IntEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from fuzzyext._model.rows import Rows, SparseRows
 from fuzzyext._model.types import Floats, Selection
 
 
@@ -43,7 +44,7 @@ class Finish(IntEnum):
 
 
 class Points(NamedTuple):
-    rows: Floats  # C-contiguous and finite; no fold of them overflows
+    rows: Rows  # C-contiguous and finite; no fold of them overflows
     fold: Fold
     finish: Finish
     power: float = 2.0
@@ -56,8 +57,31 @@ class Points(NamedTuple):
 
     def stack(self, *others: "Points") -> "Points":
         """These points and then the others, which were prepared together with them."""
-        return self._replace(rows=np.concatenate([part.rows for part in (self, *others)]))
+        rest: list[Any] = [part.rows for part in others]
+        if isinstance(self.rows, np.ndarray):
+            return self._replace(rows=np.concatenate([self.rows, *rest]))
+        return self._replace(rows=self.rows.stack(*rest))
+
+    @property
+    def is_sparse(self) -> bool:
+        return isinstance(self.rows, SparseRows)
 
     def dense(self) -> Floats:
         """The float64 coordinates, for algorithms that need more than distances."""
-        return self.rows
+        assert not isinstance(self.rows, SparseRows), "sparse rows are never made dense"
+        if isinstance(self.rows, np.ndarray):
+            return self.rows.astype(np.float64, copy=False)
+        return self.rows.dense()
+
+    def doubles(self) -> Floats:
+        """The values that are stored as float64: no others can be tiny enough to underflow."""
+        if isinstance(self.rows, SparseRows):
+            return self.rows.values
+        is_double = isinstance(self.rows, np.ndarray) and self.rows.dtype == np.float64
+        return self.dense() if is_double else np.empty(0)
+
+    def magnified(self, shift: int) -> "Points":
+        """With every coordinate times 2**shift."""
+        if isinstance(self.rows, SparseRows):
+            return self._replace(rows=self.rows.with_values(np.ldexp(self.rows.values, shift)))
+        return self._replace(rows=np.ldexp(self.dense(), shift))

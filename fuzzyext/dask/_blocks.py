@@ -48,7 +48,7 @@ def _prepared(
 
 
 def _outline(points: Points) -> Points:
-    return points._replace(rows=_box(points.rows))
+    return points._replace(rows=_box(points.dense()))
 
 
 class Blocks:

@@ -24,7 +24,8 @@ def _index(blocks: list[Block]) -> Index:
     first = blocks[0].points
     if len(blocks) == 1:
         # An array that came from another process may start at any byte.
-        return Index(first._replace(rows=np.require(first.rows, requirements=("C", "A"))), Call(1))
+        rows = np.require(first.dense(), requirements=("C", "A"))
+        return Index(first._replace(rows=rows), Call(1))
     return Index(first.stack(blocks[1].points), Call(1), len(first.rows))
 
 

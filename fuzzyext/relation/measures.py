@@ -10,7 +10,8 @@ from numpy.typing import ArrayLike
 from fuzzyext import _backend
 from fuzzyext._input import matrices
 from fuzzyext._input.arrays import Numbers
-from fuzzyext._input.metrics import directions, is_precomputed
+from fuzzyext._input.directions import directions
+from fuzzyext._input.metrics import is_precomputed
 from fuzzyext._input.objects import read_objects, read_rows
 from fuzzyext._input.options import choice
 from fuzzyext._input.scaling import scaled
@@ -105,7 +106,7 @@ def _distances(
         out[:] = given
         return out
     table, recipe = read_rows(X, metric, scale, p, call, caller="similarity")
-    out = _new_relation(len(table.values))
+    out = _new_relation(table.values.shape[0])
     assert recipe.metric is not None
     fill_distances([table], recipe.metric, out, call)
     return out

@@ -125,9 +125,8 @@ def _tree(source: Points | Floats, rule: Rule, weights: Floats | None, call: Cal
         return build.of_distances(source, rule, weights, call)
     tree = build.of_points(source, rule, weights, call)
     if _may_have_underflowed(tree, source):
-        shift = LARGEST_EXPONENT - math.frexp(np.abs(source.dense()).max())[1]
-        magnified = source._replace(rows=np.ldexp(source.dense(), shift))
-        tree = build.of_points(magnified, rule, weights, call)
+        shift = LARGEST_EXPONENT - math.frexp(np.abs(source.doubles()).max())[1]
+        tree = build.of_points(source.magnified(shift), rule, weights, call)
         with np.errstate(under="ignore"):
             tree[:, 2] = np.ldexp(tree[:, 2], -shift)
     return tree
@@ -135,10 +134,8 @@ def _tree(source: Points | Floats, rule: Rule, weights: Floats | None, call: Cal
 
 def _may_have_underflowed(tree: Floats, points: Points) -> bool:
     """Whether some rows are so close, beside the rest, that their squared distance is lost."""
-    tiny, rows = 2.0**_TINY_EXPONENT, points.rows
+    tiny, rows = 2.0**_TINY_EXPONENT, points.doubles()
     if tree.item(0, 2) > tiny or points.finish != Finish.ROOT:
-        return False
-    if not isinstance(rows, np.ndarray) or rows.dtype != np.float64:
         return False
     return bool(((-tiny < rows) & (rows < tiny) & (rows != 0)).any())
 
@@ -168,7 +165,7 @@ def _by_function(
         y, None if metric is None else "euclidean", None, None, call, "y", "linkage"
     )
     table.extremes()
-    n = len(table.values)
+    n = table.values.shape[0]
     if n == 1:
         return np.empty((0, 4)), np.empty(0)
     classes = MeasuredClasses(table, function)

@@ -19,12 +19,12 @@ class MeasuredClasses:
         self._members: dict[int, list[int]] = {}
         self._rows: dict[int, Floats] = {}
         self._next_node = 0
-        for leaf in range(len(table.values)):
+        for leaf in range(table.values.shape[0]):
             self._add([leaf])
 
     def _add(self, members: list[int]) -> int:
         node = self._next_node
-        self._members[node], self._rows[node] = members, self._table.values[members]
+        self._members[node], self._rows[node] = members, self._table.dense(members)
         self._rows[node].setflags(write=False)
         self._next_node += 1
         return node

@@ -2,8 +2,8 @@
 
 cimport cython
 from libc.stdint cimport uint32_t, uint64_t
-from libc.string cimport memcpy
 
+from _fuzzyext.rows.hashing cimport hash_of_value, mixed
 from _fuzzyext.rows.source cimport read_row
 from _fuzzyext.runtime.memory cimport Arena
 from _fuzzyext.runtime.signals cimport heed_ctrl_c
@@ -16,53 +16,56 @@ cdef enum:
     SLOTS_PER_ROW = 4  # so that most searches end at their first slot
 
 
-cdef inline uint64_t mixed(uint64_t bits) noexcept nogil:
-    return (bits ^ bits >> 32) * 0x9E3779B97F4A7C15ULL
-
-
 @cython.final
 cdef class Hashing(Job):
     cdef Source source
-    cdef double* rooms  # by worker
+    cdef Packed packed
+    cdef double* rooms  # for two rows, by worker
     cdef uint32_t* hashes
     cdef Py_ssize_t start, count, group
 
     cdef int run(self, Py_ssize_t task, int worker) except -1 nogil:
-        cdef Py_ssize_t i, k
-        cdef uint64_t bits, total
-        cdef const double* row
-        cdef double value
+        cdef Py_ssize_t i
         for i in range(task * self.group, min((task + 1) * self.group, self.count)):
-            row = read_row(&self.source, self.start + i, self.rooms + worker * self.source.room)
-            total = 0
-            for k in range(self.source.features):
-                value = row[k] + 0.0  # -0 becomes 0
-                memcpy(&bits, &value, sizeof(double))
-                total += mixed(mixed(bits) + <uint64_t>k * 0xD6E8FEB86659FD93ULL)
-            self.hashes[i] = mixed(total) >> 32
+            self.hashes[i] = mixed(self.hash(self.start + i, worker)) >> 32
         return 0
 
+    cdef inline uint64_t hash(self, Py_ssize_t i, int worker) noexcept nogil:
+        if self.packed is not None:
+            return self.packed.hash(i)
+        cdef double* room = self.rooms + 2 * worker * self.source.room
+        cdef const double* row = read_row(&self.source, i, room)
+        cdef uint64_t total = 0
+        cdef Py_ssize_t k
+        for k in range(self.source.features):
+            total += hash_of_value(k, row[k])
+        return total
 
-cdef inline bint equal(
-    const Source* source, Py_ssize_t i, Py_ssize_t j, double* room
-) noexcept nogil:
-    cdef const double* a = read_row(source, i, room)
-    cdef const double* b = read_row(source, j, room + source.room)
-    cdef Py_ssize_t k
-    for k in range(source.features):
-        if a[k] != b[k]:
-            return False
-    return True
+    cdef inline bint equal(self, Py_ssize_t i, Py_ssize_t j, int worker) noexcept nogil:
+        if self.packed is not None:
+            return self.packed.equal(i, j)
+        cdef double* room = self.rooms + 2 * worker * self.source.room
+        cdef const double* a = read_row(&self.source, i, room)
+        cdef const double* b = read_row(&self.source, j, room + self.source.room)
+        cdef Py_ssize_t k
+        for k in range(self.source.features):
+            if a[k] != b[k]:
+                return False
+        return True
 
 
-cdef int find_twins(Source source, int start, int stop, int* twin, Team team) except -1:
+cdef int find_twins(
+    Source source, Packed packed, int start, int stop, int* twin, Team team
+) except -1:
     cdef Arena arena = Arena()
     cdef Hashing job = Hashing()
     cdef Py_ssize_t i, other, count = stop - start
-    job.source, job.start, job.count = source, start, count
-    job.rooms = <double*>arena.take(max(team.size, 2) * source.room, sizeof(double))
+    job.source, job.packed, job.start, job.count = source, packed, start, count
+    job.rooms = <double*>arena.take(2 * team.size * source.room, sizeof(double))
     job.hashes = <uint32_t*>arena.zeros(count + AHEAD, sizeof(uint32_t))
-    job.group = 1 + VALUES_PER_TASK // source.features
+    job.group = 1 + VALUES_PER_TASK // (
+        source.features if packed is None else 1 + packed.entries // packed.count
+    )
     team.map(job, (count + job.group - 1) // job.group)
 
     # A slot holds a row's number plus 1 in its low bits, and some bits of its hash above them.
@@ -80,7 +83,7 @@ cdef int find_twins(Source source, int start, int stop, int* twin, Team team) ex
             while table[slot]:
                 other = <Py_ssize_t>(table[slot] & row_bits) - 1
                 if table[slot] & ~row_bits == tag:
-                    if equal(&source, start + i, start + other, job.rooms):
+                    if job.equal(start + i, start + other, 0):
                         break
                 slot = slot + 1 if slot + 1 < size else 0
             else:

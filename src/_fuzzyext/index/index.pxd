@@ -3,6 +3,8 @@ cimport cython
 from _fuzzyext.index.boxes cimport box_bound
 from _fuzzyext.index.filter cimport Bases, Filter
 from _fuzzyext.index.kdtree cimport DEPTH, KdTree, Node
+from _fuzzyext.rows.packed cimport Packed
+from _fuzzyext.rows.source cimport Source
 from _fuzzyext.runtime.memory cimport Arena
 from _fuzzyext.runtime.threads cimport Team
 from _fuzzyext.simd.metric cimport PANEL, Metric
@@ -18,7 +20,7 @@ ctypedef struct Desk:
     bint exact  # whether the tile holds distances, not bounds
     int* pairs  # those that passed the sieve
     double* panel  # followed by a row of zeros
-    double* room  # to read a leaf of rows and one more; see rows/source.pxd
+    double* room  # to read a leaf of dense rows and one more, or for a tile of packed ones
     # Boxes. A point is a box with equal corners.
     double* own_mirror  # the searching leaf's, reflected through the centre of all points
     double* other_mirror  # the same for the leaf that it is compared with
@@ -57,7 +59,8 @@ cdef class Index:
     cdef Team team  # for the searches
     cdef Team builders  # for single passes over the points: no more workers, and often fewer
     cdef Metric metric
-    cdef KdTree tree
+    cdef Packed packed  # None for dense rows
+    cdef KdTree tree  # of packed rows, a tree of their sizes
     cdef Node* nodes
     cdef int border  # the position where the second set of points starts, if there are two
     cdef bint large_leaves  # a task is then one leaf, and one tile takes long
@@ -72,7 +75,9 @@ cdef class Index:
 
     cdef Index subset(self, positions, bint small)
     cdef int plant(self, int border, bint small) except -1
-    cdef int lay_desks(self, int leaf_size) except -1
+    cdef int plant_dense(self, Source source, const int[::1] distinct, bint small) except -1
+    cdef int plant_packed(self, distinct) except -1
+    cdef int lay_desks(self, int leaf_size, Py_ssize_t room) except -1
     cdef Py_ssize_t tasks(self) noexcept nogil
     cdef double raw(self, Desk* desk, int i, int j) noexcept nogil
 
@@ -90,9 +95,11 @@ cdef class Index:
         return self.nodes[0].right if self.nodes[leaf].start < self.border else 1
 
     cdef inline Visit visit(self, Desk* desk, int origin, int node, bint far) noexcept nogil:
-        return Visit(node, box_bound(
-            &self.metric, self.tree.box(origin), self.tree.box(node), far, desk.panel
-        ))
+        cdef const double* a = self.tree.box(origin)
+        cdef const double* b = self.tree.box(node)
+        if self.packed is not None:
+            return Visit(node, self.packed.bound(a, b, far))
+        return Visit(node, box_bound(&self.metric, a, b, far, desk.panel))
 
     cdef inline void descend(self, Desk* desk, int origin, int node, bint far) noexcept nogil:
         plan_visits(

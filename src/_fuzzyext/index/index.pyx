@@ -3,6 +3,7 @@
 Every search walks the tree from a leaf, rules out nodes by their boxes, and looks at a *tile*
 of raw distances for each leaf that is left. Where boxes prune well, leaves are small and tiles
 are exact. Where they do not, leaves are large and the product filter bounds each tile first.
+Bits and sparse rows have large leaves and exact tiles: see rows/packed.pyx.
 """
 
 import numpy as np
@@ -14,13 +15,15 @@ from libc.string cimport memcpy
 from _fuzzyext.index.distinct cimport find_twins
 from _fuzzyext.index.kdtree cimport FEW_FEATURES, build_tree
 from _fuzzyext.index.precision cimport coarse_codes_serve
-from _fuzzyext.rows.source cimport Source, pack, source_of
+from _fuzzyext.rows.kinds cimport packed_of
+from _fuzzyext.rows.source cimport doubles, pack, source_of
 from _fuzzyext.runtime.threads cimport Job
 from _fuzzyext.simd.dispatch cimport kernels
 from _fuzzyext.simd.distance_kernels cimport Rows
 from _fuzzyext.simd.metric cimport (
     MINKOWSKI, SQUARES, folds_differences, metric_of, pair_cost, panels_for,
 )
+from _fuzzyext.simd.overlap_kernels cimport BLOCK
 
 cdef enum:
     MOST_TO_SELECT = 32  # features; with more, panels beside the filter would cost too much memory
@@ -120,18 +123,25 @@ cdef class Index:
     def __init__(self, points, call, int border=0, bint small=False):
         cdef double n = len(points.rows), features = points.rows.shape[1]
         self.arena, self.points, self.metric = Arena(), points, metric_of(points)
+        self.packed = packed_of(points)
+        if self.packed is not None:
+            features = self.packed.cost()
         # Rough nanoseconds of work: a search with boxes or, if that is less, one without.
         self.team = Team(call, n * min(40 * features * features, 300 + n * features / 100))
         self.builders = Team(call, n * (10 + features / 2))
         self.team.size = max(self.team.size, self.builders.size)
         self.plant(border, small)
         self.dear_tiles = self.large_leaves or pair_cost(&self.metric) > CHEAP_PAIR
+        if self.packed is not None:
+            return
         if self.metric.fold == SQUARES and self.large_leaves:
             self.filter = Filter()
             coarse = not self.prunes and coarse_codes_serve(self.tree)
             self.filter.build(self.tree, self.builders, coarse)
-        self.selects = self.prunes and (self.filter is None or features <= MOST_TO_SELECT)
-        if self.selects or self.filter is None:
+        # Panels are a float64 copy. Wide rows get none beside codes, or if they are narrower.
+        cdef bint lean = self.filter is not None or (self.large_leaves and self.tree.source.room)
+        self.selects = self.prunes and (not lean or features <= MOST_TO_SELECT)
+        if self.selects or not lean:
             pack_leaves(self)
 
     def __len__(self):
@@ -155,38 +165,57 @@ cdef class Index:
         return Index(self.points.take(self.order[positions]), self.team.call, small=small)
 
     cdef int plant(self, int border, bint small) except -1:
-        """Builds the tree of the distinct rows, with leaves of the size that suits them."""
-        cdef Arena scratch = Arena()
+        """Builds the tree of the distinct rows."""
         cdef int i, count = 0, n = <int>len(self.points.rows)
-        cdef Source source = source_of(self.points.rows)
-        self.twins = np.empty(n, np.int32)
-        cdef int[::1] twin = self.twins
-        cdef int* distinct = <int*>scratch.take(n, sizeof(int))
+        cdef Source source = doubles(NULL, 0)
+        if self.packed is None:
+            source = source_of(self.points.rows)
+        self.twins, firsts = np.empty(n, np.int32), np.empty(n, np.int32)
+        cdef int[::1] twin = self.twins, distinct = firsts
         if border:
-            find_twins(source, 0, border, &twin[0], self.builders)
-        find_twins(source, border, n, &twin[0], self.builders)
+            find_twins(source, self.packed, 0, border, &twin[0], self.builders)
+        find_twins(source, self.packed, border, n, &twin[0], self.builders)
         for i in range(n):
             if i == border:
                 self.border = count
             distinct[count] = i
             count += twin[i] == i
+        if self.packed is None:
+            return self.plant_dense(source, distinct[:count], small)
+        return self.plant_packed(firsts[:count])
 
+    cdef int plant_dense(self, Source source, const int[::1] distinct, bint small) except -1:
+        """With leaves of the size that suits the rows."""
+        cdef int count = <int>distinct.shape[0]
         small |= source.features <= FEW_FEATURES or count < FEWEST_TO_FILTER
         small |= self.metric.fold == MINKOWSKI  # its tiles are dear
         small &= folds_differences(&self.metric)
         cdef int leaf_size = leaf_size_for(&self.metric, small)
         self.large_leaves = not small
-        self.tree = build_tree(source, distinct, count, leaf_size, self.border, self.builders)
-        self.lay_desks(leaf_size)
+        self.tree = build_tree(source, &distinct[0], count, leaf_size, self.border, self.builders)
+        self.lay_desks(leaf_size, (leaf_size + 1) * source.room)
         self.nodes = self.tree.nodes
         cdef int per_task = min(max(count // 4, LEAST_TASK), LARGEST_TASK)
         self.group = (per_task + leaf_size - 1) // leaf_size if small else 1
         self.prunes = small or (folds_differences(&self.metric) and boxes_prune(self))
         return 0
 
-    cdef int lay_desks(self, int leaf_size) except -1:
-        cdef Py_ssize_t worker, features = self.metric.features, box = 2 * features
-        cdef Py_ssize_t room = self.tree.source.room
+    cdef int plant_packed(self, distinct) except -1:
+        """Each leaf is a block, and they go in order of size."""
+        sizes = np.asarray(<double[:self.packed.count]>self.packed.sizes)
+        for side in distinct[:self.border], distinct[self.border:]:
+            side[:] = side[sizes[side].argsort(kind="stable")]
+        cdef const int[::1] order = distinct
+        self.tree = build_tree(
+            doubles(self.packed.sizes, 1), &order[0], order.shape[0], BLOCK, self.border,
+            self.builders, True,
+        )
+        self.packed.arrange(self.tree.order, self.tree.count, self.border, BLOCK, self.builders)
+        self.nodes, self.large_leaves, self.group = self.tree.nodes, True, 1
+        return self.lay_desks(BLOCK, self.packed.room)
+
+    cdef int lay_desks(self, int leaf_size, Py_ssize_t room) except -1:
+        cdef Py_ssize_t worker, features = self.tree.features, box = 2 * features
         cdef Desk* desk
         self.desks = <Desk**>self.arena.take(self.team.size, sizeof(Desk*))
         for worker in range(self.team.size):
@@ -197,7 +226,7 @@ cdef class Index:
             )
             desk.pairs = <int*>self.arena.take(leaf_size * leaf_size, sizeof(int))
             desk.panel = <double*>self.arena.zeros((PANEL + 1) * features, sizeof(double))
-            desk.room = <double*>self.arena.take((leaf_size + 1) * room, sizeof(double))
+            desk.room = <double*>self.arena.take(room, sizeof(double))
             desk.bases.room = desk.room
             desk.own_mirror = <double*>self.arena.take(4 * box, sizeof(double))
             desk.other_mirror = desk.own_mirror + box
@@ -214,6 +243,8 @@ cdef class Index:
         cdef const double* row
         cdef double* spare
         cdef double lanes[PANEL]
+        if self.packed is not None:
+            return self.packed.raw(self.tree.order[i], self.tree.order[j])
         if not self.panels:
             row, spare = self.tree.row(i, desk.room), desk.room + self.tree.source.room
             if self.metric.fold == SQUARES:

@@ -42,6 +42,8 @@ cdef class KdTree:
 
 # A tree over `count` rows: the chosen ones, or the first. The caller keeps the rows alive.
 # A `border` above 0 puts that many rows in the root's left child and the rest in its right.
+# If `in_order`, the rows stay as they are given, and only the last leaf of each side is not full.
 cdef KdTree build_tree(
-    Source source, const int* chosen, Py_ssize_t count, int leaf_size, int border, Team team
+    Source source, const int* chosen, Py_ssize_t count, int leaf_size, int border, Team team,
+    bint in_order=*,
 )

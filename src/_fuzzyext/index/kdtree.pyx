@@ -43,6 +43,7 @@ cdef class Splitting(Job):
     cdef KdTree tree
     cdef Team team
     cdef int leaf_size
+    cdef bint in_order
     cdef int* spare
     cdef int* splits  # entries 2s and 2s + 1: the splits of the two sides of the split at s
     cdef Range* ranges
@@ -63,8 +64,10 @@ cdef class Splitting(Job):
         return 0
 
     cdef bint halve(self, Range whole, Range* halves, int worker) noexcept nogil:
-        cdef int split = 0
-        if whole.stop - whole.start > self.leaf_size:
+        cdef int split = 0, leaves = (whole.stop - whole.start - 1) // self.leaf_size + 1
+        if self.in_order:
+            split = whole.start + leaves // 2 * self.leaf_size if leaves > 1 else 0
+        elif leaves > 1:
             split = whole.start + self.split(whole.start, whole.stop - whole.start, worker)
         elif whole.stop - whole.start > SHORTEST and self.tree.features <= FEW_FEATURES:
             split = self.purify(whole.start, whole.stop - whole.start)
@@ -283,7 +286,8 @@ cdef int fit_boxes(KdTree tree, Team team) except -1:
 
 
 cdef KdTree build_tree(
-    Source source, const int* chosen, Py_ssize_t count, int leaf_size, int border, Team team
+    Source source, const int* chosen, Py_ssize_t count, int leaf_size, int border, Team team,
+    bint in_order=False,
 ):
     cdef KdTree tree = KdTree()
     cdef Arena scratch = Arena()
@@ -294,7 +298,7 @@ cdef KdTree build_tree(
     tree.order = <int*>tree.arena.take(count, sizeof(int))
     for i in range(count):
         tree.order[i] = chosen[i] if chosen else i
-    job.tree, job.team, job.leaf_size = tree, team, leaf_size
+    job.tree, job.team, job.leaf_size, job.in_order = tree, team, leaf_size, in_order
     job.spare = <int*>scratch.take(count, sizeof(int))
     job.splits = <int*>scratch.take(2 * count, sizeof(int))
     split_all(job, scratch, border)

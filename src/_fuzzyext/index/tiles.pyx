@@ -6,6 +6,7 @@ from libc.stdint cimport int32_t
 from _fuzzyext.index.boxes cimport box_bound, safe_bound
 from _fuzzyext.index.filter cimport LOWER
 from _fuzzyext.index.kdtree cimport Node
+from _fuzzyext.rows.packed cimport Chosen
 from _fuzzyext.rows.source cimport pack
 from _fuzzyext.simd.dispatch cimport kernels
 from _fuzzyext.simd.distance_kernels cimport Rows
@@ -91,6 +92,12 @@ cdef void measure(Index index, Desk* desk, int rows, Index other, int columns) n
     cdef Rows chosen = Rows(&desk.rows[0], tile.rows, PANEL if index.panels else 1)
     cdef Py_ssize_t r, p, at, features = index.metric.features, room = index.tree.source.room
     cdef const double* panels
+    if index.packed is not None:
+        index.packed.tile(
+            Chosen(tile.first_row, tile.rows, tile.chosen), tile.first_column, desk.room,
+            tile.values, tile.stride,
+        )
+        return
     if index.panels:
         panels = index.panel_of(tile.first_row)
         for r in range(chosen.count):

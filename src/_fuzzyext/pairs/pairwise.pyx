@@ -1,5 +1,7 @@
 """All distances between two sets of rows, as a full or a condensed matrix."""
 
+from _fuzzyext.rows.kinds cimport is_packed, packed_of
+from _fuzzyext.rows.packed cimport Chosen, Packed
 from _fuzzyext.rows.source cimport Source, pack, read_row, source_of
 from _fuzzyext.runtime.memory cimport Arena
 from _fuzzyext.runtime.threads cimport Job, Team
@@ -7,6 +9,7 @@ from _fuzzyext.simd.dispatch cimport kernels
 from _fuzzyext.simd.distance_kernels cimport Rows
 from _fuzzyext.simd.fetch cimport fetch
 from _fuzzyext.simd.metric cimport PANEL, Metric, metric_of, pair_cost, panels_for
+from _fuzzyext.simd.overlap_kernels cimport BLOCK
 
 cdef enum:
     STRIP = 128  # rows in a task
@@ -40,10 +43,11 @@ cdef class Pairwise(Job):
     cdef Team team
     cdef Metric metric
     cdef Layout layout
-    cdef Source source
-    cdef Py_ssize_t count
+    cdef Source source  # the rows, if they are dense
+    cdef const double* panels  # and the columns
+    cdef Packed packed  # or else both
+    cdef Py_ssize_t count, room
     cdef double* rooms  # by worker
-    cdef const double* panels
     cdef Py_ssize_t columns, height, width, stride
     cdef double* tiles
     cdef double* out
@@ -51,7 +55,7 @@ cdef class Pairwise(Job):
     cdef int run(self, Py_ssize_t task, int worker) except -1 nogil:
         cdef Py_ssize_t top = task * STRIP, bottom = min(top + STRIP, self.count)
         cdef Py_ssize_t r, left, height, start = 0, stop = self.columns
-        cdef double* room = self.rooms + worker * self.height * self.source.room
+        cdef double* room = self.rooms + worker * self.room
         cdef const double* first[STRIP]
         if self.layout == MIRRORED:
             stop = bottom  # mirror images land in earlier rows, whose pages exist by now
@@ -59,7 +63,7 @@ cdef class Pairwise(Job):
             start = top
         while top < bottom:
             height = min(self.height, bottom - top)
-            for r in range(height):
+            for r in range(height if self.packed is None else 0):
                 first[r] = read_row(&self.source, top + r, room + r * self.source.room)
             left = start
             while left < stop:
@@ -78,10 +82,16 @@ cdef class Pairwise(Job):
         cdef double* target
         cdef Py_ssize_t r, c, row, skip, n = self.columns
         cdef bint mirror = self.layout == MIRRORED and left < top - top % STRIP
-        kernels().distance.tile(
-            &self.metric, Rows(first, height, 1), self.panels + left * self.metric.features,
-            panels_for(width), tile, self.stride,
-        )
+        if self.packed is None:
+            kernels().distance.tile(
+                &self.metric, Rows(first, height, 1), self.panels + left * self.metric.features,
+                panels_for(width), tile, self.stride,
+            )
+        else:
+            self.packed.tile(
+                Chosen(top, height, NULL), self.packed.border + left,
+                self.rooms + worker * self.room, tile, self.stride,
+            )
         for r in range(height):
             row, raw = top + r, tile + r * self.stride
             if self.layout == CONDENSED:
@@ -104,31 +114,51 @@ cdef class Pairwise(Job):
                     target[r] = tile[r * self.stride + c]
 
 
-cdef int run_pairwise(points, others, Layout layout, double* out, call) except -1:
-    cdef Arena arena = Arena()
+cdef int ready_dense(Pairwise job, points, others, Arena arena, call) except -1:
     cdef Packing packing = Packing()
-    cdef Pairwise job = Pairwise()
-    job.metric, job.source, job.out = metric_of(points), source_of(points.rows), out
-    job.count, packing.source = len(points.rows), source_of(others.rows)
-    job.columns = packing.count = len(others.rows)
-    cdef Py_ssize_t features = job.metric.features
     cdef Py_ssize_t cost = pair_cost(&job.metric)
     job.team = Team(call, (0.5 + cost / 30.0) * job.count * job.columns)
     if cost < MIRROR_FEATURES:
         # Long, low tiles write the output in order.
-        job.layout = FULL if layout == MIRRORED else layout
+        job.layout = FULL if job.layout == MIRRORED else job.layout
         job.height, job.width = PANEL, TILE // (4 * PANEL)
     else:
-        job.layout = layout
         job.height = STRIP if cost * TILE < MOST_TERMS else PANEL
         job.width = TILE // STRIP if cost * PANEL * STRIP < MOST_TERMS else PANEL
     job.stride = job.width + PANEL  # not a power of two, so a column spreads over the cache
-    job.tiles = <double*>arena.take(job.team.size * job.height * job.stride, sizeof(double))
-    packing.panels = <double*>arena.take(panels_for(job.columns) * PANEL * features, sizeof(double))
-    job.panels = packing.panels
-    job.rooms = <double*>arena.take(job.team.size * job.height * job.source.room, sizeof(double))
+    job.source, packing.source = source_of(points.rows), source_of(others.rows)
+    job.room, packing.count = job.height * job.source.room, job.columns
+    job.panels = packing.panels = <double*>arena.take(
+        panels_for(job.columns) * PANEL * job.metric.features, sizeof(double)
+    )
     packing.rooms = <double*>arena.take(job.team.size * packing.source.room, sizeof(double))
-    job.team.map(packing, (job.columns + STRIP - 1) // STRIP)
+    return job.team.map(packing, (job.columns + STRIP - 1) // STRIP)
+
+
+cdef int ready_packed(Pairwise job, Arena arena, call) except -1:
+    """Each strip of rows, and of columns, is a block. The columns are the last rows."""
+    cdef Py_ssize_t i, count = job.packed.count
+    cdef int* order = <int*>arena.take(count, sizeof(int))
+    for i in range(count):
+        order[i] = <int>i
+    job.team = Team(call, job.packed.cost() * (count + job.count * (job.columns / 30.0)))
+    job.packed.arrange(order, count, count - job.columns, STRIP, job.team)
+    job.height, job.width, job.stride, job.room = STRIP, STRIP, BLOCK + PANEL, job.packed.room
+    return 0
+
+
+cdef int run_pairwise(points, others, Layout layout, double* out, call) except -1:
+    cdef Arena arena = Arena()
+    cdef Pairwise job = Pairwise()
+    job.metric, job.layout, job.out = metric_of(points), layout, out
+    job.count, job.columns = len(points.rows), len(others.rows)
+    if is_packed(points):
+        job.packed = packed_of(points if others is points else points.stack(others))
+        ready_packed(job, arena, call)
+    else:
+        ready_dense(job, points, others, arena, call)
+    job.tiles = <double*>arena.take(job.team.size * job.height * job.stride, sizeof(double))
+    job.rooms = <double*>arena.take(job.team.size * job.room, sizeof(double))
     job.team.map(job, (job.count + STRIP - 1) // STRIP, 1.0)
     return 0
 

@@ -4,6 +4,7 @@ from _fuzzyext.simd.kernels cimport Kernels
 
 include "row_kernels.pxi"
 include "distance_kernels.pxi"
+include "overlap_kernels.pxi"
 include "sieve.pxi"
 include "search_kernels.pxi"
 include "encoding_kernels.pxi"
@@ -16,6 +17,7 @@ def fill(size_t address):
     cdef Kernels* table = <Kernels*>address
     fill_row_kernels(&table.rows)
     fill_distance_kernels(&table.distance)
+    fill_overlap_kernels(&table.overlap)
     fill_search_kernels(&table.search)
     fill_encoding_kernels(&table.search)
     fill_filter_kernels(&table.search)

@@ -44,6 +44,16 @@ cdef inline double radius_margin(Py_ssize_t features) noexcept nogil:
     return 8 * (features + 4) * DBL_EPSILON
 
 
+cdef inline double size_margin(Py_ssize_t entries) noexcept nogil:
+    """Relative to the sum of two sparse rows' sizes, on a bound on their distance from those sizes.
+
+    With at most m entries in a row, the sizes and twice the overlap are each off by (m + 1)u of
+    that sum, and a fold of the differences by less. A unit row's size is off by (m + 6)u. The
+    bound has the sizes' error twice, and ten roundings: (6m + 32)u in all.
+    """
+    return 8 * (entries + 4) * DBL_EPSILON
+
+
 cdef inline double mirror_margin(double twice_centre, double low, double high) noexcept nogil:
     """Absolute, on either end of the range from low to high when it is reflected in a centre.
 
