@@ -80,3 +80,15 @@ def test_the_zeros_beside_negative_entries_count_towards_the_limit(monkeypatch):
     assert len(fx.cluster_relation(R).levels) == 2
     with pytest.raises(ValueError, match=r"350 arcs.*the limit is 250"):
         fx.cluster_relation(-R)
+
+
+@pytest.mark.parametrize("method", ["mutual", "reciprocal", "unilateral"])
+def test_threads_share_the_steps_of_prim(rng, method):
+    R = rng.integers(0, 5000, (2100, 2100)) / 5000
+    np.fill_diagonal(R, 1)
+    h = fx.cluster_relation(R, method=method, n_jobs=4)
+    assert_same_hierarchy(h, fx.cluster_relation(R, method=method, n_jobs=1))
+    arcs = {"mutual": R, "reciprocal": np.minimum(R, R.T), "unilateral": np.maximum(R, R.T)}[method]
+    level = h.levels[len(h.levels) // 2]
+    _, expected = connected_components(sparse.csr_array(arcs >= level), connection="strong")
+    assert_array_equal(h.cut(level), by_first_appearance(expected))

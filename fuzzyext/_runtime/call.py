@@ -5,7 +5,7 @@ from collections.abc import Callable
 from numbers import Integral
 from typing import Self
 
-from fuzzyext._runtime.machine import usable_cores
+from fuzzyext._runtime.machine import granted_cores, usable_cores
 
 Progress = bool | Callable[[float], object] | None
 
@@ -43,6 +43,11 @@ class Call:
         if self._n_jobs < 0:  # not counted sooner, since small calls never ask
             self._n_jobs = max(usable_cores() + 1 + self._n_jobs, 1)
         return min(self._n_jobs, _MOST_THREADS)
+
+    @property
+    def cores(self) -> int:
+        """How many of the threads can run at once."""
+        return min(self.threads, granted_cores())
 
     def stage(self, goal: float) -> Self:
         """Makes the next kernel's progress fill the span from the last stage's end to `goal`."""

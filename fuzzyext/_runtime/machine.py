@@ -44,13 +44,18 @@ def _cpu_quotas() -> list[int]:
     return [math.ceil(quota / period) for quota, period in quotas if quota > 0]
 
 
-def usable_cores() -> int:
-    """The least of the affinity mask, a container's quota and OMP_NUM_THREADS."""
+def granted_cores() -> int:
+    """The lesser of the affinity mask and a container's quota."""
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    return min([cores, *_cpu_quotas()])
+
+
+def usable_cores() -> int:
+    """The granted cores, or as many as OMP_NUM_THREADS asks for if that is fewer."""
     requested = os.environ.get("OMP_NUM_THREADS", "").split(",")[0].strip()
     if requested.isdecimal() and int(requested) > 0:
-        cores = min(cores, int(requested))
-    return min([cores, *_cpu_quotas()])
+        return min(granted_cores(), int(requested))
+    return granted_cores()
 
 
 @cache

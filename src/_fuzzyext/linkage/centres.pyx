@@ -127,9 +127,8 @@ cdef class Scanned(Centres):
 
     cdef int search(self, int32_t node, Nearest* nearest) except -1 nogil:
         self.seeker = self.slot_of[node]
-        return self.share(
-            self.seeker // PANEL, self.seeker * self.panels.features >= SHARED, nearest
-        )
+        cdef Py_ssize_t parts = 2 * self.seeker * self.panels.features // SHARED
+        return self.share(self.seeker // PANEL, min(parts, self.runners), nearest)
 
     cdef int join(self, Candidate pair, int32_t node, Nearest* nearest) except -1 nogil:
         self.unite(pair, node)

@@ -1,6 +1,6 @@
 from libc.stdint cimport int32_t
 
-from _fuzzyext.linkage.relay cimport Relay
+from _fuzzyext.pairs.relay cimport Relay
 from _fuzzyext.runtime.memory cimport Arena
 from _fuzzyext.runtime.threads cimport Team
 from _fuzzyext.simd.linkage_kernels cimport Nearest

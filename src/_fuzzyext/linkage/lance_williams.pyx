@@ -153,7 +153,7 @@ cdef class Updated(Stored):
         cdef double large = self.size[pair.node], small = self.size[pair.partner]
         self.large, self.small = (newer, older) if large >= small else (older, newer)
         self.joined = union_of(self.rule, pair.cost, max(large, small), min(large, small))
-        return self.share(self.count, self.count // (2 * PART), nearest)
+        return self.share(self.count, self.count // PART, nearest)
 
     cdef Nearest part(self, Py_ssize_t start, Py_ssize_t stop) noexcept nogil:
         cdef const Living* living = self.living

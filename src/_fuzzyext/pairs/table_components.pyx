@@ -24,7 +24,6 @@ from _fuzzyext.pairs.tables cimport Table, weigh
 from _fuzzyext.runtime.memory cimport Arena
 from _fuzzyext.runtime.threads cimport Team
 from _fuzzyext.simd.dispatch cimport kernels
-from _fuzzyext.simd.linkage_kernels cimport Nearest
 
 
 @cython.final
@@ -84,24 +83,35 @@ cdef class Walker:
         This is Dijkstra's algorithm, for paths that weigh as much as their heaviest arc.
         """
         cdef double* reached = self.reached
+        cdef int* unvisited = self.unvisited
         cdef const double* weights = self.weights
-        cdef Nearest step = Nearest(-INFINITY, pivot)
-        cdef double weight = -INFINITY
-        cdef Py_ssize_t k
-        cdef int point
+        cdef double least, weight = -INFINITY
+        cdef Py_ssize_t k, kept, depth = 1
         self.begin(points)
+        self.stack[0] = self.visit(pivot)
         for k in range(self.left):
             reached[k] = INFINITY
-        while True:
-            point, weight, k = self.visit(step.index), max(weight, step.cost), step.index
-            memmove(reached + k, reached + k + 1, (self.left - k) * sizeof(double))
-            joins[point] = max(joins[point], weight)
-            if not self.left:
-                return 0
-            self.weigh_arcs(point, inward)
+        while self.left:
+            if depth:
+                depth -= 1
+                self.weigh_arcs(self.stack[depth], inward)
+                for k in range(self.left):
+                    reached[k] = min(reached[k], weights[k])
+            least = kernels().linkage.least(reached, self.left, NULL).cost
+            if depth and least > weight:
+                continue
+            # All that is within reach is visited at once, so that no more of its arcs are read.
+            weight, kept = max(weight, least), 0
             for k in range(self.left):
-                reached[k] = min(reached[k], weights[k])
-            step = kernels().linkage.least(reached, self.left, NULL)
+                if reached[k] <= weight:
+                    joins[unvisited[k]] = max(joins[unvisited[k]], weight)
+                    self.stack[depth] = unvisited[k]
+                    depth += 1
+                else:
+                    unvisited[kept], reached[kept] = unvisited[k], reached[k]
+                    kept += 1
+            self.left = kept
+        return 0
 
     cdef int order_by_finish(self, const int[::1] points, double limit) except -1 nogil:
         """Lists the points as a depth-first search along the arcs below `limit` leaves them."""

@@ -18,6 +18,7 @@ from _fuzzyext.runtime.memory cimport Arena
 from _fuzzyext.runtime.threads cimport (
     Job, Team, atomic_add, atomic_read, atomic_replace, scattering_stride,
 )
+from _fuzzyext.runtime.waiting cimport give_way
 from _fuzzyext.simd.dispatch cimport kernels
 from _fuzzyext.simd.relation_kernels cimport Frontier
 
@@ -28,7 +29,8 @@ cdef enum:  # the states of a row
 
 cdef enum:
     STEP_COST = 20  # of one entry in a step, in terms of the blocked kernel; memory sets the pace
-    MOST_WORKERS = 4  # each starts with a full search, and more would only wait for memory
+    FEW_WORKERS = 4  # at first: each begins with a full search, until some rows are closed
+    OPENING = 16  # the others join once one row in so many is closed
     FREE_STEPS = 3  # for each row, on top of the allowance: the first searches meet no closed row
     TIES_TRIED = 64
 
@@ -120,10 +122,13 @@ cdef class Searches(Job):
 
     cdef bint claim(self, Py_ssize_t row) noexcept nogil:
         """Waits for the sole use of an open row. False for a closed one, which anyone may read."""
+        cdef Py_ssize_t turns = 0
         # Unlike a plain read, a replacement orders memory.
         while not atomic_replace(&self.states[row], CLOSED, CLOSED):
             if atomic_replace(&self.states[row], OPEN, IN_USE):
                 return True
+            turns += 1
+            give_way(turns)
         return False
 
 
@@ -134,9 +139,7 @@ def close_rows(relation, out, unsigned char[::1] finished, call):
     job.relation, job.out = grid_of(relation), grid_of(out)
     cdef Py_ssize_t i, n = job.out.rows
     job.team = Team(call, 4.0 * n * n)
-    cdef int workers = min(job.team.size, MOST_WORKERS)
-    job.row_worth = n * workers // job.team.size  # the blocked kernel would use the whole team
-    job.team.size = workers
+    cdef int workers = job.team.size
     job.searchers = <Searcher*>arena.take(workers, sizeof(Searcher))
     for i in range(workers):
         job.searchers[i] = Searcher(new_frontier(arena, n), <int*>arena.take(n + 1, sizeof(int)), 0)
@@ -145,6 +148,10 @@ def close_rows(relation, out, unsigned char[::1] finished, call):
     job.begun = <int64_t*>arena.zeros(n, sizeof(int64_t))
     job.stride = scattering_stride(n)
     job.credit = <int64_t>(ALLOWANCE * n * n) + FREE_STEPS * STEP_COST * n
-    job.team.map(job, n, 1.0)
+    job.team.size = min(workers, FEW_WORKERS)
+    job.row_worth = n * job.team.size // workers  # the blocked kernel would use the whole team
+    job.team.map(job, n // OPENING, 1.0 / OPENING)
+    job.team.size, job.row_worth = workers, n
+    job.team.map(job, n - n // OPENING, 1.0)
     for i in range(n):
         finished[i] = job.states[i] == CLOSED

@@ -7,9 +7,10 @@ change hands by compare-and-swap, which also orders all that was written before.
 from time import sleep
 
 from _fuzzyext.runtime.threads cimport atomic_add, atomic_read, atomic_replace
+from _fuzzyext.runtime.waiting cimport give_way
 
 cdef enum:
-    PATIENCE = 20000  # idle turns, after which the other thread has probably lost its core
+    PATIENCE = 1000  # idle turns, some tenths of a millisecond: the leader is at serial work
 
 
 cdef inline bint count_down(int64_t* counter, int64_t* value) noexcept nogil:
@@ -19,8 +20,10 @@ cdef inline bint count_down(int64_t* counter, int64_t* value) noexcept nogil:
 
 cdef class Relay(Job):
     cdef int perform(self, bint helped) except -1:
-        """Runs `lead` on the caller's thread."""
+        """Runs `lead` on the caller's thread. A helper without a core of its own would only wait."""
         self.runners = min(self.team.size, MOST_RUNNERS) if helped else 1
+        if self.runners > 1:
+            self.runners = min(self.runners, <int>self.team.call.cores)
         self.team.map(self, self.runners)
         self.runners = 1
         return 0
@@ -33,13 +36,13 @@ cdef class Relay(Job):
         return Nearest(0, -1)
 
     cdef int share(self, Py_ssize_t length, Py_ssize_t parts, Nearest* best) except -1 nogil:
-        """Searches in up to so many parts for each thread. The split cannot change the result."""
+        """Searches in up to so many parts. The split cannot change the result."""
         cdef Py_ssize_t part
         cdef int idle = 0
-        if self.runners <= 1 or parts == 0:
+        if self.runners <= 1 or parts <= 1:
             best[0] = self.part(0, length)
             return 0
-        self.length, self.parts = length, min(parts * self.runners, MOST_PARTS)
+        self.length, self.parts = length, min(parts, PARTS_PER_RUNNER * self.runners, MOST_PARTS)
         atomic_add(&self.unfinished, self.parts)
         atomic_replace(&self.unclaimed, 0, self.parts)
         while atomic_read(&self.unfinished) or not atomic_replace(&self.unfinished, 0, 0):
@@ -58,13 +61,14 @@ cdef class Relay(Job):
         self.found[part] = self.part(
             part * self.length // self.parts, (part + 1) * self.length // self.parts
         )
-        while not count_down(&self.unfinished, &part):
+        while not count_down(&self.unfinished, &part):  # it fails only if another succeeded
             pass
         return True
 
     cdef int wait(self, int worker, int* idle) except -1 nogil:
         self.team.check(worker)
         idle[0] += 1
+        give_way(idle[0])
         if idle[0] > PATIENCE:
             with gil:
                 sleep(1e-4)

@@ -4,8 +4,9 @@ from _fuzzyext.runtime.threads cimport Job, Team
 from _fuzzyext.simd.linkage_kernels cimport Nearest
 
 cdef enum:
-    MOST_RUNNERS = 4
-    MOST_PARTS = 16
+    MOST_RUNNERS = 16  # all parts change hands in one cache line, for which more would only queue
+    PARTS_PER_RUNNER = 8  # at most; enough to even out parts that take different times
+    MOST_PARTS = 64
 
 
 cdef class Relay(Job):
