@@ -11,7 +11,7 @@ from fuzzyext._input.options import checked_distance
 from fuzzyext._model.points import Finish, Points
 from fuzzyext._model.types import Floats, Integers, MetricFunction, Scale
 from fuzzyext._runtime.call import Call, Progress
-from fuzzyext.distance import _UNDERFLOW, _has_tiny_values
+from fuzzyext.distance import UNDERFLOW, has_tiny_values
 
 
 def group_within(
@@ -39,16 +39,20 @@ def group_within(
     with Call(n_jobs, progress) as call:
         objects = read_objects(X, metric, scale, p, call, caller="group_within")
         points = objects.source
-        if (
-            isinstance(points, Points)
-            and objects.in_own_units(distance) < _UNDERFLOW
-            and points.finish == Finish.ROOT
-            and _has_tiny_values(points)
-        ):
-            blurred = math.ldexp(2 * _UNDERFLOW, points.exponent)
-            labels = _backend.active.groups.of_points(points, blurred, call)
+        if isinstance(points, Points) and squares_may_vanish(points, distance):
+            labels = _backend.active.groups.of_points(points, blurred_distance(points), call)
             return _refined(labels, objects.table.values, distance, call)
         return objects.given_to(_backend.active.groups, distance, call)
+
+
+def blurred_distance(points: Points) -> float:
+    """Below this, a Euclidean distance from the back end may have lost its squares to underflow."""
+    return math.ldexp(UNDERFLOW, points.exponent) if points.finish == Finish.ROOT else 0
+
+
+def squares_may_vanish(points: Points, distance: float) -> bool:
+    """`pairwise_distances` measures such pairs again, and so must an exact grouping."""
+    return distance < blurred_distance(points) and has_tiny_values(points)
 
 
 def _refined(labels: Integers, rows: Floats, distance: float, call: Call) -> Integers:

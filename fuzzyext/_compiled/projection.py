@@ -19,6 +19,7 @@ _FEATURES = range(16, 8193)  # fewer suit an index's own boxes; more leave too s
 _SAMPLE_VALUES = 1 << 20  # some thousands of rows; the directions need not be accurate
 _MOST_DIRECTIONS = 128  # by then a sketch costs about as much as the index's filter
 _TRIAL_ROWS = 512  # on each side: enough pairs to show a share of one in ten thousand
+MOST_SAMPLED = 6 * _TRIAL_ROWS  # the trial's rows, and those that the directions are fitted to
 # Costs, in units of one leading coordinate for one pair.
 _WHOLE_SKETCH_COST = 10_000  # a miss in the cache, and no box saves it
 _MOST_UNDECIDED = 2e-3  # the share of pairs whose exact distances cost as much as the filter
@@ -43,13 +44,13 @@ class Projection(NamedTuple):
 def fit_projection(points: Points, limit: float, count: int, call: Call) -> Projection | None:
     """For `count` rows like these. None unless sketches rule out enough pairs beyond the limit."""
     n, features = points.rows.shape
-    if count < _FEWEST_ROWS or n < 4 * _TRIAL_ROWS or features not in _FEATURES:
+    if count < _FEWEST_ROWS or n < MOST_SAMPLED or features not in _FEATURES:
         return None
     if points.fold != Fold.SQUARES or not isinstance(points.rows, np.ndarray | UnitRows):
         return None
     generator = np.random.default_rng(0)
-    fitted = min(max(_SAMPLE_VALUES // features, 2 * _MOST_DIRECTIONS), 4 * _TRIAL_ROWS)
-    chosen = generator.choice(n, min(2 * _TRIAL_ROWS + fitted, n), replace=False)
+    fitted = max(_SAMPLE_VALUES // features, 2 * _MOST_DIRECTIONS)
+    chosen = generator.choice(n, min(2 * _TRIAL_ROWS + fitted, MOST_SAMPLED, n), replace=False)
     left, right, sample = map(points.take, np.split(chosen, [_TRIAL_ROWS, 2 * _TRIAL_ROWS]))
 
     # Medians and quantiles, so that outliers cost the other rows no digits.

@@ -22,7 +22,7 @@ from fuzzyext._input.metrics import (
 from fuzzyext._input.opposites import refuse_opposites, signed_hashes
 from fuzzyext._input.scaling import ColumnMap, column_map
 from fuzzyext._model.points import Points
-from fuzzyext._model.types import Floats
+from fuzzyext._model.types import Floats, Indices
 from fuzzyext._runtime.call import Call
 from fuzzyext.dask._scheduling import Pair
 from fuzzyext.dask._source import Source
@@ -34,6 +34,22 @@ class Block(NamedTuple):
     points: Points
     first_row: int
     values: NDArray[Any]  # one for each row, such as its divisor; empty if the pass needs none
+
+
+def stacked(blocks: list[Block]) -> tuple[Points, int]:
+    """The points of one block or two, and the row at which the second starts, or 0.
+
+    Even one is copied: an array that came from another process may start at any byte.
+    """
+    first, *others = (block.points for block in blocks)
+    return first.stack(*others), len(first.rows) if others else 0
+
+
+def row_numbers(blocks: list[Block]) -> Indices:
+    """Of the stacked points, in the whole array."""
+    return np.concatenate(
+        [np.arange(len(b.points.rows), dtype=np.int32) + np.int32(b.first_row) for b in blocks]
+    )
 
 
 def _box(rows: Floats) -> Floats:
@@ -98,10 +114,13 @@ class Blocks:
         return box_distances(self.outlines[0].stack(*self.outlines[1:]), far)
 
     def on_pairs(
-        self, task: Callable[..., Any], pairs: list[Pair], values: NDArray[Any] | None, *shared: Any
+        self, task: Callable[..., Any], pairs: list[Pair], values: list[Any] | None, *shared: Any
     ) -> list[Any]:
-        """For each pair, the delayed `task(blocks, *shared)`, with one `Block` or two."""
-        parts = self.split(np.empty(0) if values is None else values)
+        """For each pair, the delayed `task(blocks, *shared)`, with one `Block` or two.
+
+        `values` has an array for each block, which may be delayed.
+        """
+        parts = values or [np.empty(0)] * len(self.rows)
         inputs = {
             k: dask.delayed(Block)(self.points[k], self.rows[k].start, parts[k])
             for k in {k for pair in pairs for k in pair}

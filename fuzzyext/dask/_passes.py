@@ -79,7 +79,8 @@ class BlockPairs(Pairs):
         return found, done == 1
 
     def _tasks(self, task: Any, wave: list[Pair], *shared: Any) -> list[Any]:
-        return self._blocks.on_pairs(task, wave, self._divisors, self.pairing, *shared)
+        divisors = self._blocks.split(self._divisors)
+        return self._blocks.on_pairs(task, wave, divisors, self.pairing, *shared)
 
     def _undecided(self, forest: Forest) -> Iterator[Pair]:
         """The pairs of blocks that may hold an arc which the forest does not make redundant."""

@@ -13,15 +13,15 @@ from fuzzyext._model.types import Floats
 from fuzzyext._runtime.call import Call
 from fuzzyext.dask._scheduling import Scheduler
 
-_LEAST_BLOCKS = 4
+_LEAST_BLOCKS = 4  # so that no task holds more than half of X
 _USUAL_BLOCKS = 128  # the number of tasks grows with its square
-_WORTH_A_TASK = 8192  # rows
-_BLOCK_BYTES = 1 << 28
+_WORTH_A_TASK = 8192  # rows, whose pairs take far longer than reading them and scheduling the task
+_BLOCK_BYTES = 1 << 28  # a worker's thread holds about seven, which fits the usual 2 to 4 GB
 _CORNER = 2048  # rows and columns of a square X that show whether it holds distances
 
 
-def _block_rows(n: int, features: int, largest_chunk: int) -> int:
-    wanted = max(largest_chunk, math.ceil(n / _USUAL_BLOCKS), _WORTH_A_TASK)
+def _block_rows(n: int, features: int, largest_chunk: int, ease: int) -> int:
+    wanted = max(largest_chunk, math.ceil(n / _USUAL_BLOCKS), ease * _WORTH_A_TASK)
     return max(min(wanted, math.ceil(n / _LEAST_BLOCKS), _BLOCK_BYTES // (8 * features)), 1)
 
 
@@ -53,9 +53,13 @@ def _index_of(partition: Any) -> Any:
 
 
 class Source:
-    """X as a float64 array in blocks of whole rows, each checked whenever it is computed."""
+    """X as a float64 array in blocks of whole rows, each checked whenever it is computed.
 
-    def __init__(self, X: Any, call: Call) -> None:
+    A call whose pairs are `ease` times cheaper than usual gets larger blocks.
+    """
+
+    def __init__(self, X: Any, call: Call, caller: str, ease: int = 1) -> None:
+        self.caller = caller
         self.call, self.scheduler = call, Scheduler(call)
         self.names: NDArray[Any] | None = None
         if isinstance(X, da.Array):
@@ -65,7 +69,7 @@ class Source:
         else:
             raise TypeError(
                 f"X must be a Dask array or DataFrame; got {type(X).__name__}. "
-                "For data in memory, call fuzzyext.cluster"
+                f"For data in memory, call fuzzyext.{caller}"
             )
         starts = np.cumsum([0, *lengths]).tolist()
         check_count(starts[-1], "X")
@@ -77,7 +81,7 @@ class Source:
             for chunk, start, shape in zip(chunks, starts, shapes, strict=False)
             if shape[0]
         ]
-        rows = _block_rows(starts[-1], features, max(lengths))
+        rows = _block_rows(starts[-1], features, max(lengths), ease)
         self.array = da.concatenate(parts).rechunk((rows, -1), method="tasks")
 
     def _chunks_of_array(self, X: Any) -> tuple[list[Any], list[int], int]:
@@ -106,4 +110,5 @@ class Source:
     def refuse_square_look_alike(self) -> None:
         if self.array.shape[0] == self.array.shape[1]:
             corner = observations(self.scheduler.compute(self.array[:_CORNER, :_CORNER]))
-            refuse_square_look_alike(corner, self.call, "fuzzyext.cluster(D, metric='precomputed')")
+            advice = f"fuzzyext.{self.caller}(D, metric='precomputed')"
+            refuse_square_look_alike(corner, self.call, advice)

@@ -14,25 +14,15 @@ from fuzzyext._compiled.indexed import IndexedPairs
 from fuzzyext._compiled.passes import bounded_band
 from fuzzyext._model.types import Floats, Indices
 from fuzzyext._runtime.call import Call
-from fuzzyext.dask._blocks import Block
+from fuzzyext.dask._blocks import Block, row_numbers, stacked
 
 Maxima = dict[int, Floats]  # by a block's first row
 
 
 def _index(blocks: list[Block]) -> Index:
     """Of one block with itself, or of two with each other."""
-    first = blocks[0].points
-    if len(blocks) == 1:
-        # An array that came from another process may start at any byte.
-        rows = np.require(first.dense(), requirements=("C", "A"))
-        return Index(first._replace(rows=rows), Call(1))
-    return Index(first.stack(blocks[1].points), Call(1), len(first.rows))
-
-
-def _row_numbers(blocks: list[Block]) -> Indices:
-    return np.concatenate(
-        [np.arange(len(b.points.rows), dtype=np.int32) + np.int32(b.first_row) for b in blocks]
-    )
+    points, border = stacked(blocks)
+    return Index(points, Call(1), border)
 
 
 def _weighed(pairs: IndexedPairs, blocks: list[Block], pairing: Pairing) -> IndexedPairs:
@@ -59,7 +49,7 @@ def merge_maxima(results: list[Maxima]) -> Maxima:
 
 def seed_forest(blocks: list[Block], pairing: Pairing) -> Links:
     pairs = _weighed(IndexedPairs(_index(blocks)), blocks, pairing)
-    seeds, rows = pairs.seeds(Call(1)), _row_numbers(blocks)
+    seeds, rows = pairs.seeds(Call(1)), row_numbers(blocks)
     pairs.release()
     links = merge_forests([pairs.by_object(seeds)], len(rows)).to_array()
     links["tail"], links["head"] = rows[links["tail"]], rows[links["head"]]
@@ -72,7 +62,7 @@ def merge_forests(forests: list[Links], size: int) -> Links:
 
 def band(blocks: list[Block], pairing: Pairing, forest: Forest) -> Links:
     index = _index(blocks)
-    pairs = _weighed(IndexedPairs(index, _row_numbers(blocks)[index.order]), blocks, pairing)
+    pairs = _weighed(IndexedPairs(index, row_numbers(blocks)[index.order]), blocks, pairing)
     parts = bounded_band(pairs, forest, Call(1))
     return merge_bands([part for part in parts if part is not forest.links], forest)
 
