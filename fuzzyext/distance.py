@@ -16,8 +16,8 @@ from fuzzyext._model.types import Floats, Integers, MetricFunction
 from fuzzyext._runtime.call import Call, Progress
 from fuzzyext._runtime.machine import allocate
 
-_UNDERFLOW = 1e-130  # a difference of larger numbers has a square that is still normal
-_UNDERFLOW_EXPONENT = math.log2(_UNDERFLOW)
+UNDERFLOW = 1e-130  # a difference of larger numbers has a square that is still normal
+_UNDERFLOW_EXPONENT = math.log2(UNDERFLOW)
 
 
 def pairwise_distances(
@@ -93,7 +93,7 @@ def _fill_by_function(
         call.report(i / len(out))
 
 
-def _has_tiny_values(points: Points) -> bool:
+def has_tiny_values(points: Points) -> bool:
     return (
         bool(points.exponent) or np.frexp(points.doubles())[1].min(initial=0) < _UNDERFLOW_EXPONENT
     )
@@ -101,9 +101,9 @@ def _has_tiny_values(points: Points) -> bool:
 
 def _underflowed(distances: Floats, points: list[Points]) -> list[tuple[int, Integers]]:
     """The pairs so close, beside the rest of the data, that their squares may have vanished."""
-    if points[0].finish != Finish.ROOT or not any(map(_has_tiny_values, points)):
+    if points[0].finish != Finish.ROOT or not any(map(has_tiny_values, points)):
         return []
-    return [(i, np.flatnonzero(row < _UNDERFLOW)) for i, row in enumerate(distances)]
+    return [(i, np.flatnonzero(row < UNDERFLOW)) for i, row in enumerate(distances)]
 
 
 def _differences(tables: list[Numbers], i: int, columns: Integers) -> Floats:

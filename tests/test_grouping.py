@@ -9,7 +9,10 @@ from scipy.spatial.distance import squareform
 from shapes import SHAPES, by_first_appearance
 
 import fuzzyext as fx
-from fuzzyext._input.metrics import METRICS
+from fuzzyext._compiled import groups, projection
+from fuzzyext._input.metrics import ALL_METRICS
+from fuzzyext._input.objects import read_objects
+from fuzzyext._runtime.call import Call
 
 
 def components(D, distance):
@@ -37,7 +40,7 @@ def test_shapes(rng, shape, features):
     assert_exact(SHAPES[shape](rng, 700, features))
 
 
-@pytest.mark.parametrize("metric", METRICS)
+@pytest.mark.parametrize("metric", ALL_METRICS)
 def test_every_metric(backend, rng, metric):
     n = 450 if backend == "compiled" else 40
     features = 2 if metric in ("greatcircle", "haversine") else 12
@@ -97,3 +100,48 @@ def test_threads_join_the_classes_of_the_hierarchy(rng, distance):
     X = rng.normal(size=(60_000, 2)) / 4
     expected = fx.cluster(X, method="global").cut(distance=distance)
     assert_array_equal(fx.group_within(X, distance, n_jobs=5), expected)
+
+
+def embeddings(rng, n, features):
+    """A decaying spectrum, with chains of near-duplicates."""
+    X = rng.normal(size=(n, features)) / np.arange(1, features + 1) ** 0.75
+    for part in np.array_split(np.arange(n - n // 4, n), 3):
+        X[part] = X[rng.integers(part[0], size=len(part))] + X[part] * rng.random((len(part), 1)) / 8
+    return rng.permutation(X)
+
+
+@pytest.fixture
+def sketched(monkeypatch):
+    """Small inputs are sketched, however little that rules out. Lists the limits at which one is."""
+    for name, value in ("_FEWEST_ROWS", 0), ("_TRIAL_ROWS", 64), ("MOST_SAMPLED", 384):
+        monkeypatch.setattr(projection, name, value)
+    monkeypatch.setattr(projection, "_MOST_UNDECIDED", 1)
+    limits, by_sketches = [], groups.by_sketches
+    monkeypatch.setattr(groups, "by_sketches", lambda *a: limits.append(a[1]) or by_sketches(*a))
+    return limits
+
+
+@pytest.mark.parametrize(
+    ("metric", "features", "dtype"),
+    [("cosine", 150, np.float32), ("euclidean", 17, np.float64), ("correlation", 41, np.float16)],
+)
+def test_sketches_lose_no_pair(simd, sketched, rng, metric, features, dtype):
+    assert_exact(embeddings(rng, 1300, features).astype(dtype), metric=metric)
+    assert len(sketched) >= 7
+
+
+@pytest.mark.parametrize(
+    "shape", ["far apart", "far from the origin", "lattice", "heavy tails", "many scales", "sheet"]
+)
+def test_sketches_of_awkward_shapes(sketched, rng, shape):
+    """On a sheet or in 20 features the sketches keep all of a distance, so only margins help."""
+    assert_exact(SHAPES[shape](rng, 700, 20))
+    assert sketched
+
+
+@pytest.mark.parametrize(("distance", "is_sketched"), [(0.01, True), (0.9, False)])
+def test_sketches_are_chosen_where_they_rule_pairs_out(rng, distance, is_sketched):
+    X = rng.normal(size=(4000, 400))
+    points = read_objects(X, "cosine", None, None, Call()).source
+    chosen = projection.fit_projection(points, 2 * distance, 10**6, Call())
+    assert (chosen is not None) == is_sketched

@@ -1,5 +1,4 @@
 cdef class Arena:
-    cdef list arrays
     cdef void* blocks
 
     cdef void* take(self, Py_ssize_t count, Py_ssize_t itemsize) except NULL

@@ -4,11 +4,13 @@ from _fuzzyext.simd.overlap_kernels cimport OverlapKernels
 from _fuzzyext.simd.relation_kernels cimport RelationKernels
 from _fuzzyext.simd.row_kernels cimport RowKernels
 from _fuzzyext.simd.search_kernels cimport SearchKernels
+from _fuzzyext.simd.sketch_kernels cimport SketchKernels
 
 ctypedef struct Kernels:
     RowKernels rows
     DistanceKernels distance
     OverlapKernels overlap
     SearchKernels search
+    SketchKernels sketch
     RelationKernels relation
     LinkageKernels linkage

@@ -9,6 +9,7 @@ include "sieve.pxi"
 include "search_kernels.pxi"
 include "encoding_kernels.pxi"
 include "filter_kernels.pxi"
+include "sketch_kernels.pxi"
 include "relation_kernels.pxi"
 include "linkage_kernels.pxi"
 
@@ -21,5 +22,6 @@ def fill(size_t address):
     fill_search_kernels(&table.search)
     fill_encoding_kernels(&table.search)
     fill_filter_kernels(&table.search)
+    fill_sketch_kernels(&table.sketch)
     fill_relation_kernels(&table.relation)
     fill_linkage_kernels(&table.linkage)

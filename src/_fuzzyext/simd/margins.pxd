@@ -9,7 +9,7 @@
 # Bounds between boxes need no margin, except under Minkowski's metric: see index/boxes.pxd.
 
 from libc.float cimport DBL_EPSILON
-from libc.math cimport fabs
+from libc.math cimport fabs, sqrt
 
 
 cdef inline double minkowski_margin() noexcept nogil:
@@ -52,6 +52,16 @@ cdef inline double size_margin(Py_ssize_t entries) noexcept nogil:
     bound has the sizes' error twice, and ten roundings: (6m + 32)u in all.
     """
     return 8 * (entries + 4) * DBL_EPSILON
+
+
+cdef inline double sketch_margin(double radius, Py_ssize_t coordinates) noexcept nogil:
+    """Absolute, on the distance between the sketches of two rows that are `radius` apart, scaled.
+
+    Rounding moves each coordinate of each sketch by ½ at most. Before that it is a sum of m terms
+    that come to at most 16,000 √m, so it is off by 16,000 √m (m + 4)u: under 0.003 up to a million
+    features. The distance, the scale and the directions' norm are off by (m + 8)u of themselves.
+    """
+    return 1.01 * sqrt(coordinates) + 1e-6 * radius
 
 
 cdef inline double mirror_margin(double twice_centre, double low, double high) noexcept nogil:

@@ -32,6 +32,12 @@ static inline unsigned vd_less(vd a, vd b) {
     uint64x2_t less = vcltq_f64(a, b);
     return (unsigned)((vgetq_lane_u64(less, 0) & 1) | (vgetq_lane_u64(less, 1) & 2));
 }
+#define vi_plus vaddq_s32
+#define vi_and vandq_s32
+static inline unsigned vi_not_negative(vi a) {
+    static const uint32_t bits[4] = {1, 2, 4, 8};
+    return vaddvq_u32(vandq_u32(vcgezq_s32(a), vld1q_u32(bits)));
+}
 static inline vi vi_dot(vi sum, vi a, vi b) {
     int16x8_t x = vreinterpretq_s16_s32(a), y = vreinterpretq_s16_s32(b);
     vi low = vmull_s16(vget_low_s16(x), vget_low_s16(y));
@@ -61,6 +67,7 @@ static inline vi vi_dot(vi sum, vi a, vi b) {
 #else
 #define vi_dot _mm512_dpwssd_epi32
 #endif
+#define vi_not_negative(a) (0xffffu ^ _mm512_movepi32_mask(a))
 #define vi_low(a) _mm512_cvtepi32_pd(_mm512_castsi512_si256(a))
 #define vi_high(a) _mm512_cvtepi32_pd(_mm512_extracti64x4_epi64(a, 1))
 #elif defined(__AVX2__)
@@ -76,6 +83,7 @@ typedef __m256i vi;
 #define vd_less(a, b) ((unsigned)_mm256_movemask_pd(_mm256_cmp_pd(a, b, _CMP_LT_OQ)))
 #define vd_unequal(a, b) _mm256_and_pd(_mm256_cmp_pd(a, b, _CMP_NEQ_OQ), vd_splat(1))
 #define vi_dot(sum, a, b) _mm256_add_epi32(sum, _mm256_madd_epi16(a, b))
+#define vi_not_negative(a) (0xffu ^ _mm256_movemask_ps(_mm256_castsi256_ps(a)))
 #define vi_low(a) _mm256_cvtepi32_pd(_mm256_castsi256_si128(a))
 #define vi_high(a) _mm256_cvtepi32_pd(_mm256_extracti128_si256(a, 1))
 #else
@@ -91,6 +99,7 @@ typedef __m128i vi;
 #define vd_less(a, b) ((unsigned)_mm_movemask_pd(_mm_cmplt_pd(a, b)))
 #define vd_unequal(a, b) _mm_and_pd(_mm_cmpneq_pd(a, b), vd_splat(1))
 #define vi_dot(sum, a, b) _mm_add_epi32(sum, _mm_madd_epi16(a, b))
+#define vi_not_negative(a) (0xfu ^ _mm_movemask_ps(_mm_castsi128_ps(a)))
 #define vi_low _mm_cvtepi32_pd
 #define vi_high(a) _mm_cvtepi32_pd(_mm_unpackhi_epi64(a, a))
 #endif
@@ -104,6 +113,8 @@ typedef __m128i vi;
 #define vd_splat VD(set1)
 #define vf_splat VF(set1)
 #define vi_splat X86(set1_epi32)
+#define vi_plus X86(add_epi32)
+#define vi_and X86_WHOLE(and_)
 #define vd_abs(a) VD(andnot)(vd_splat(-0.0), a)
 #define vd_bits(bits) X86_FROM_INTEGERS(vd_splat_bits(bits))
 #define vd_tag(a, tag) VD(or)(VD(andnot)(vd_bits(0xffffffffu), a), vd_bits(tag))

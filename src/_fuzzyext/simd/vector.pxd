@@ -42,6 +42,9 @@ cdef extern from "vector.h" nogil:
 
     vi vi_load(const int32_t* source)
     vi vi_splat(int32_t value)
+    vi vi_plus(vi a, vi b)
+    vi vi_and(vi a, vi b)
+    unsigned vi_not_negative(vi a)  # one bit per lane
     vi vi_dot(vi total, vi a, vi b)  # each lane of a and b is two 16-bit factors
     vd vi_low(vi a)  # the first half of the lanes, as doubles
     vd vi_high(vi a)
