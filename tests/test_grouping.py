@@ -106,7 +106,9 @@ def embeddings(rng, n, features):
     """A decaying spectrum, with chains of near-duplicates."""
     X = rng.normal(size=(n, features)) / np.arange(1, features + 1) ** 0.75
     for part in np.array_split(np.arange(n - n // 4, n), 3):
-        X[part] = X[rng.integers(part[0], size=len(part))] + X[part] * rng.random((len(part), 1)) / 8
+        X[part] = (
+            X[rng.integers(part[0], size=len(part))] + X[part] * rng.random((len(part), 1)) / 8
+        )
     return rng.permutation(X)
 
 

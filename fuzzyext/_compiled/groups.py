@@ -34,11 +34,18 @@ def by_index(points: Points, limit: float, border: int, call: Call) -> Integers:
 
 
 def by_sketches(
-    points: Points, limit: float, projection: Projection, sketches: Sketches, border: int, call: Call
+    points: Points,
+    limit: float,
+    projection: Projection,
+    sketches: Sketches,
+    border: int,
+    call: Call,
 ) -> Integers:
     """The same, for rows that have been sketched."""
     bound, leading = projection.limit(limit), projection.leading
-    sets, order = sets_of_sketches(points, limit, sketches, bound, leading, border, call.stage(0.98))
+    sets, order = sets_of_sketches(
+        points, limit, sketches, bound, leading, border, call.stage(0.98)
+    )
     return labels_of(sets, _positions(order, len(order)))
 
 

@@ -12,7 +12,7 @@ from _fuzzyext.index.farthest import farthest
 from _fuzzyext.index.index import Index
 from fuzzyext._compiled.indexed import IndexedPairs
 from fuzzyext._compiled.passes import bounded_band
-from fuzzyext._model.types import Floats, Indices
+from fuzzyext._model.types import Floats
 from fuzzyext._runtime.call import Call
 from fuzzyext.dask._blocks import Block, row_numbers, stacked
 
