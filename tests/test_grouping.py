@@ -114,7 +114,7 @@ def embeddings(rng, n, features):
 
 @pytest.fixture
 def sketched(monkeypatch):
-    """Small inputs are sketched, however little that rules out. Lists the limits at which one is."""
+    """Small inputs are sketched, however little that rules out. Lists their limits."""
     for name, value in ("_FEWEST_ROWS", 0), ("_TRIAL_ROWS", 64), ("MOST_SAMPLED", 384):
         monkeypatch.setattr(projection, name, value)
     monkeypatch.setattr(projection, "_MOST_UNDECIDED", 1)

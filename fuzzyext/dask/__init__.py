@@ -1,4 +1,4 @@
-"""The main calls on a Dask array or DataFrame: the same results, with no process holding all of X."""
+"""Calls on a Dask array or DataFrame: the same results, with no process holding all of X."""
 
 from typing import TYPE_CHECKING, Any
 

@@ -20,7 +20,7 @@ cdef inline bint count_down(int64_t* counter, int64_t* value) noexcept nogil:
 
 cdef class Relay(Job):
     cdef int perform(self, bint helped) except -1:
-        """Runs `lead` on the caller's thread. A helper without a core of its own would only wait."""
+        """Runs `lead` on the caller's thread. A helper without a core would only wait."""
         self.runners = min(self.team.size, MOST_RUNNERS) if helped else 1
         if self.runners > 1:
             self.runners = min(self.runners, <int>self.team.call.cores)

@@ -67,7 +67,7 @@ static inline vi vi_dot(vi sum, vi a, vi b) {
 #else
 #define vi_dot _mm512_dpwssd_epi32
 #endif
-#define vi_not_negative(a) (0xffffu ^ _mm512_movepi32_mask(a))
+#define vi_not_negative(a) ((unsigned)_mm512_cmpge_epi32_mask(a, _mm512_setzero_si512()))
 #define vi_low(a) _mm512_cvtepi32_pd(_mm512_castsi512_si256(a))
 #define vi_high(a) _mm512_cvtepi32_pd(_mm512_extracti64x4_epi64(a, 1))
 #elif defined(__AVX2__)
