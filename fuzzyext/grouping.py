@@ -1,11 +1,14 @@
 """The classes at one distance, without the hierarchy of all the others."""
 
 import math
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from fuzzyext import _backend
+from fuzzyext._input.arrays import is_sparse
+from fuzzyext._input.sparse import narrowed
 from fuzzyext._input.objects import read_objects
 from fuzzyext._input.options import checked_distance
 from fuzzyext._model.points import Finish, Points
@@ -55,12 +58,14 @@ def squares_may_vanish(points: Points, distance: float) -> bool:
     return distance < blurred_distance(points) and has_tiny_values(points)
 
 
-def _refined(labels: Integers, rows: Floats, distance: float, call: Call) -> Integers:
+def _refined(labels: Integers, rows: Any, distance: float, call: Call) -> Integers:
     """Groups each class again in units of its own, where its tiny squares no longer vanish."""
     order = labels.argsort(kind="stable")
     firsts = np.empty_like(labels)  # of each row's class
     for members in np.split(order, np.bincount(labels).cumsum()[:-1]):
         part, firsts[members] = rows[members], members[0]
+        if is_sparse(part):
+            (part,) = narrowed(part)
         if (part != part[0]).any():
             finer = group_within(part, distance, metric="euclidean", n_jobs=call.threads)
             firsts[members] = members[np.unique(finer, return_index=True)[1][finer]]

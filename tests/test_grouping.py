@@ -55,8 +55,19 @@ def test_extreme_units(backend, rng, metric, unit):
     assert_exact(rng.integers(0, 9, (30, 2)) * unit, metric=metric)
 
 
-def test_steps_whose_squares_vanish(backend):
-    X = np.array([[1, 0], [0, 1e-170], [0, 0], [0, 4e-170], [1, 0], [0, 1e-320], [1, 1e-200]])
+@pytest.mark.parametrize("metric", ["euclidean", "cityblock", "cosine", "jaccard"])
+@pytest.mark.parametrize("form", ["sparse", "bits", "float32"])
+def test_every_kind_of_row(backend, rng, form, metric):
+    n = 500 if backend == "compiled" else 40
+    X = (rng.random((12, 256)) < 0.1)[rng.integers(12, size=n)] ^ (rng.random((n, 256)) < 0.02)
+    if form != "bits":
+        X = (X * rng.integers(1, 4, X.shape) / 3).astype(np.float32)
+    assert_exact(sparse.csr_array(X) if form == "sparse" else X, metric=metric)
+
+
+@pytest.mark.parametrize("form", [np.array, sparse.csr_array])
+def test_steps_whose_squares_vanish(backend, form):
+    X = form([[1, 0], [0, 1e-170], [0, 0], [0, 4e-170], [1, 0], [0, 1e-320], [1, 1e-200]])
     assert fx.group_within(X, 0).tolist() == [0, 1, 2, 3, 0, 4, 5]
     assert fx.group_within(X, 1e-170).tolist() == [0, 1, 1, 2, 0, 1, 0]
 

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from _fuzzyext.groups.sketch import sketch_limit, sketches
 from _fuzzyext.pairs.pairwise import pairwise
 from fuzzyext._model.points import Finish, Fold, Points
+from fuzzyext._model.rows import UnitRows
 from fuzzyext._model.types import Floats
 from fuzzyext._runtime.call import Call
 
@@ -45,7 +46,7 @@ def fit_projection(points: Points, limit: float, count: int, call: Call) -> Proj
     n, features = points.rows.shape
     if count < _FEWEST_ROWS or n < MOST_SAMPLED or features not in _FEATURES:
         return None
-    if points.fold != Fold.SQUARES or not isinstance(points.rows, np.ndarray):
+    if points.fold != Fold.SQUARES or not isinstance(points.rows, np.ndarray | UnitRows):
         return None
     generator = np.random.default_rng(0)
     fitted = max(_SAMPLE_VALUES // features, 2 * _MOST_DIRECTIONS)
