@@ -28,7 +28,7 @@ def unit(rows):
 def embeddings(n, decay=1.0, real=None):
     """Unit float32 rows, a tenth of them within about 0.02 of another.
 
-    Their variances fall as rank ** -decay. Or each is a real row, moved by 0.15 with the real spread.
+    Their variances fall as rank ** -decay. Or they lie round real rows, with their spread.
     """
     rng = np.random.default_rng(points("uniform", 1, 1).view(np.uint64))  # follows the seed
     if real is None:

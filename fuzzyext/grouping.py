@@ -8,11 +8,11 @@ from numpy.typing import ArrayLike
 
 from fuzzyext import _backend
 from fuzzyext._input.arrays import is_sparse
-from fuzzyext._input.sparse import narrowed
 from fuzzyext._input.objects import read_objects
 from fuzzyext._input.options import checked_distance
+from fuzzyext._input.sparse import narrowed
 from fuzzyext._model.points import Finish, Points
-from fuzzyext._model.types import Floats, Integers, MetricFunction, Scale
+from fuzzyext._model.types import Integers, MetricFunction, Scale
 from fuzzyext._runtime.call import Call, Progress
 from fuzzyext.distance import UNDERFLOW, has_tiny_values
 
