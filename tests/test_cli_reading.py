@@ -243,6 +243,7 @@ def test_a_headed_label_or_id_is_no_feature(read, capsys, header, values, place)
         ("", [-1, 1, 1, -1, 1, -1], 2),
         ("Sorte", [0, 1, 0, 1, 1, 0], 2),
         ("", IDS, 0),
+        ("visited", [44259, 44322, 44877, 43860, 43654, 44259], 1),
         ("Probe", IDS, 0),
         ("Probe", [3, 7, 8, 12, 40, 41], 0),
     ],

@@ -26,7 +26,7 @@ class Analysis:
         self._min_size = 1 if options.min_size is None else options.min_size
         self._count = None if options.clusters == "auto" else options.clusters
         n, width = table.values.shape
-        check_options(options, table.kind)
+        check_options(options, table)
         check_request(n, options.alpha, self._count, self._min_size)
         # Naming a metric tells the library that the kind of table is settled.
         metric = "precomputed" if table.kind == "distances" else options.metric or "euclidean"

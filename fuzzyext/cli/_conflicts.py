@@ -2,7 +2,8 @@
 
 from argparse import Namespace
 
-from fuzzyext.cli._reading.table import Kind
+from fuzzyext._input.arrays import is_sparse
+from fuzzyext.cli._reading import Table
 
 _NOT_FOR = {
     "observations": ("directed",),
@@ -16,14 +17,17 @@ def is_given(options: Namespace, name: str) -> bool:
     return value is not None and value is not False
 
 
-def check_options(options: Namespace, kind: Kind) -> None:
+def check_options(options: Namespace, table: Table) -> None:
+    kind = table.kind
     for name in _NOT_FOR[kind]:
         if is_given(options, name):
             raise ValueError(
                 f"--{name.replace('_', '-')} does not apply to a table read --as {kind}"
             )
-    if options.suggest == "f" and kind != "observations":
-        raise ValueError(f"--suggest f needs observations, not a table read --as {kind}")
+    if options.suggest == "f" and (
+        kind != "observations" or options.mixed or is_sparse(table.values)
+    ):
+        raise ValueError("--suggest f needs observations that are a dense table of numbers")
     for name in "linkage", "distance":
         if options.similarity and is_given(options, name):
             raise ValueError(f"--{name} works on distances, so it does not go with --similarity")

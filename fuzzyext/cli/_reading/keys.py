@@ -1,4 +1,4 @@
-"""Numbers that measure nothing: IDs, and the codes of known classes.
+"""Numbers that measure nothing: IDs, dates, and the codes of known classes.
 
 As features they would decide the result. What is plainly one is left out; what may be one is
 refused until the user says.
@@ -17,6 +17,8 @@ _SHORTEST_COUNT = 5  # fewer values may run 1, 2, 3 by chance
 _MOST_CLASSES = 30
 _MANY_ROWS = 30
 _IDS, _CODES = "IDs", "the codes of known classes"
+_DATES = "dates, as a spreadsheet numbers its days"
+_DAYS = 36526, 49310  # of the years 2000 to 2034
 _AXES = ("x", "y", "z")
 
 _ID_HEADER = re.compile(r"(?i:(^|[\W_])id$|^id[\W_]|^unnamed: 0$|^names?$)|[a-z]I[dD]$")
@@ -113,6 +115,12 @@ def _may_be_label(column: Column, others: list[Column]) -> bool:
     return n >= _MANY_ROWS and top != codes[-1] and 2 * count > len(others) >= _SHORTEST_COUNT
 
 
+def _may_be_dates(column: Column) -> bool:
+    if (days := column.whole_numbers) is None or len(days) < _SHORTEST_COUNT:
+        return False
+    return _DAYS[0] <= days.min() < days.max() < _DAYS[1] and bool((days % 10).any())
+
+
 def _doubts(features: list[Column], *, named: bool, mixed: bool) -> Iterator[tuple[Column, str]]:
     ends = features[:SAMPLE_COLUMNS], features[::-1][:SAMPLE_COLUMNS]
     for column, *others in ends:  # where IDs and labels nearly always stand
@@ -120,8 +128,11 @@ def _doubts(features: list[Column], *, named: bool, mixed: bool) -> Iterator[tup
             yield column, _IDS
         if not mixed and _may_be_label(column, others):
             yield column, _CODES
-    if not mixed and len(features) <= SAMPLE_COLUMNS:
-        yield from ((column, _CODES) for column in features if _is_grouped(column))
+    for column in features if len(features) <= SAMPLE_COLUMNS else ():
+        if not mixed and _is_grouped(column):
+            yield column, _CODES
+        if _may_be_dates(column):
+            yield column, _DATES
 
 
 def refuse_possible_keys(features: list[Column], *, named: bool, mixed: bool) -> None:
