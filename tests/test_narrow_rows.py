@@ -8,6 +8,11 @@ from entry_points import OF_ROWS, outcome
 from numpy.testing import assert_array_equal
 
 import fuzzyext as fx
+from fuzzyext import _backend
+from fuzzyext._input.objects import read_objects
+from fuzzyext._model.points import Finish, Fold
+from fuzzyext._model.rows import UnitRows
+from fuzzyext._runtime.call import Call
 
 WIDTH = 40  # narrow types are kept only in wide rows
 
@@ -38,6 +43,18 @@ def test_searches_give_the_bits_of_a_float64_copy(simd, rng, metric, dtype):
             *(rows.astype(float) for rows in (X[:9], Y)), metric=metric
         )
         assert_array_equal(fx.pairwise_distances(X[:9], Y, metric=metric), expected)
+
+
+@pytest.mark.parametrize("metric", ["cosine", "correlation"])
+def test_unit_rows_are_rounded_as_by_division(simd, rng, metric):
+    """A product with an axis shows one value exactly as the kernels read it."""
+    X = np.ldexp(rng.normal(size=(3000, WIDTH)), rng.integers(-140, 120, (3000, 1))).astype("f4")
+    points = read_objects(X, metric, None, None, Call(1)).source
+    assert isinstance(points.rows, UnitRows)
+    axes = points._replace(rows=np.eye(WIDTH), fold=Fold.PRODUCTS, finish=Finish.PLAIN)
+    read = np.empty(X.shape)
+    _backend.active.distance.pairwise(axes._replace(rows=points.rows), axes, read, Call(1))
+    assert_array_equal(read, points.dense())
 
 
 def test_every_float16_is_read_exactly(simd):

@@ -14,7 +14,7 @@ from fuzzyext._model.types import Floats, Indices, Integers, Reals, Selection
 
 @dataclass(frozen=True, eq=False)
 class UnitRows:
-    """Rows as the user stores them, which are read at unit length."""
+    """float32 or float16 rows as the user stores them, which are read at unit length."""
 
     values: Reals
     scalings: Floats  # for each row its origin, mean, largest value and length; see `dense`

@@ -8,7 +8,7 @@ from _fuzzyext.simd.row_kernels cimport Scaling, scaled, stored
 ctypedef struct Source:
     const char* values  # row by row
     Py_ssize_t itemsize, features
-    const Scaling* scalings  # by row; NULL if rows are read as they are stored
+    const Scaling* scalings  # by row; NULL if rows are read as they are stored, as float64 is
     Py_ssize_t room  # the doubles that reading a row needs: 0 if it is read in place
 
 

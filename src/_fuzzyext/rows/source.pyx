@@ -9,5 +9,5 @@ cdef Source source_of(rows) except *:
         first = <const Scaling*>&scalings[0, 0]
     cdef const unsigned char[:, ::1] values = rows.view("B")  # Cython has no float16
     cdef Py_ssize_t itemsize = rows.itemsize, features = values.shape[1] // itemsize
-    cdef Py_ssize_t room = features if first or itemsize != sizeof(double) else 0
+    cdef Py_ssize_t room = 0 if itemsize == sizeof(double) else features
     return Source(<const char*>&values[0, 0], itemsize, features, first, room)

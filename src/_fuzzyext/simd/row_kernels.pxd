@@ -6,7 +6,7 @@ ctypedef struct Scaling:
     double origin, mean, largest, length
 
 ctypedef struct RowKernels:
-    # Writes float16, float32 or float64 values as float64, after their scaling if they have one.
+    # Writes float16 or float32 values as float64, after their scaling if they have one.
     void (*decode)(
         const char* values, Py_ssize_t itemsize, Py_ssize_t count, const Scaling* scaling,
         double* out,
@@ -26,8 +26,6 @@ cdef inline float from_half(uint16_t half) noexcept nogil:
 
 
 cdef inline double stored(const char* values, Py_ssize_t itemsize, Py_ssize_t at) noexcept nogil:
-    if itemsize == 8:
-        return (<const double*>values)[at]
     if itemsize == 4:
         return (<const float*>values)[at]
     return from_half((<const uint16_t*>values)[at])
