@@ -7,19 +7,20 @@ out then changes no class at any weight. The search rests on five rules.
    from a to b is a weight from which the forest and the band so far lead from a to b; it is never
    above their height. So for any points a and b, the arc from i to j is redundant if it weighs
    at least max(height(i, a), passage(a, b), height(b, j)).
-2. Nodes. Each node of the tree has a *hub*, one of its points, and a height from which all of its
-   points share a class. Take the hubs of two nodes for a and b. No arc from the first node weighs
-   less than the distance between the boxes over that node's greatest divisor, so if this reaches
-   both heights and the passage, all of those arcs are redundant.
-3. Points. For two leaves, a sieve applies rule 1 to each pair, with the same hubs and each point's
-   own height to its hub. It may be given lower bounds for distances.
+2. Nodes. Each node of the tree has a height from which all of its points share a class. For a and
+   b, take the points that name those classes. No arc from the first node weighs less than the
+   distance between the boxes over that node's greatest divisor, so if this reaches both heights
+   and the passage, all of those arcs are redundant.
+3. Points. Each node also has a *hub*, one of its points. A sieve applies rule 1 to each pair of
+   two leaves, with their hubs for a and b. It may be given bounds that err on the safe side: a
+   lower one for the distance, or a whole node's height and divisor for those of its points.
 4. Where the way through the first leaf's hub is a detour, i itself is taken for a.
 5. The band takes the pairs that are left, and keeps the lightest arc between each two classes.
 
 A pair is skipped when both of its arcs are redundant; or either, if the pairing is reciprocal,
-since its link then has the heavier one's weight. Every pair is in two leaves, and the earlier leaf
-walks to the later. Nothing is skipped on the strength of an arc that is then lost: the band drops
-an arc only for a lighter one that leads the same way.
+since its link then has the heavier one's weight. Every pair is in two leaves, and one of the two
+walks the tree to the other: see `falls_to`. Nothing is skipped on the strength of an arc that is
+then lost: the band drops an arc only for a lighter one that leads the same way.
 
 Ties do not depend on threads. Order tied links with the forest's first, and the rest as one thread
 would meet them. Each worker takes its turns in that order, so it skips a link only for links that
@@ -30,9 +31,10 @@ algorithm finds the one lightest tree of that order, however the turns were shar
 cimport cython
 from libc.stdint cimport int64_t
 
-from _fuzzyext.fuzzy.band_tiles cimport Comparer, Passage
+from _fuzzyext.fuzzy.band_tiles cimport Comparer
 from _fuzzyext.fuzzy.hubs cimport Hubs, Summary
 from _fuzzyext.fuzzy.weights cimport Weights
+from _fuzzyext.graph.band cimport Passage
 from _fuzzyext.graph.forest cimport Forest
 from _fuzzyext.graph.links cimport RECIPROCAL, Links
 from _fuzzyext.index.index cimport Index, Visit, next_visit, start_walk
@@ -43,6 +45,9 @@ from _fuzzyext.simd.metric cimport finished
 # A limit has a margin, so it cannot rule out a tie. From this share of it on, weights decide.
 cdef double NEAR_TIE = 0.999
 
+# A leaf is *much wider* than another from this ratio on, which neighbours in one cloud seldom have.
+cdef double MUCH = 16
+
 cdef enum:
     TILES_PER_CHECK = 16  # for Ctrl-C, unless they are dear: a look at the clock then costs little
 
@@ -50,6 +55,22 @@ cdef enum:
 ctypedef struct Turn:
     int worker
     Py_ssize_t start, stop
+
+
+cdef inline bint much_wider(const Summary* leaf, const Summary* node) noexcept nogil:
+    """Than some leaf of the node."""
+    return leaf.width > MUCH * node.narrowest
+
+
+cdef inline bint falls_to(const Summary* leaf, const Summary* node) noexcept nogil:
+    """Whether the leaf is the one to walk to some leaf of the node.
+
+    Of two leaves the earlier walks, unless one is much wider. That one can rule out a whole small
+    cluster point by point, whereas each leaf of the cluster would have to visit it.
+    """
+    if node < leaf:  # summaries lie in the order of their nodes
+        return much_wider(leaf, node)
+    return not node.narrowest > MUCH * leaf.width
 
 
 @cython.final
@@ -78,7 +99,7 @@ cdef class Searching(Job):
         return 0
 
     cdef int walk(self, Comparer comparer, int leaf, int worker) except -1 nogil:
-        """Compares the leaf with itself and with the leaves after it, nearest first."""
+        """Compares the leaf with itself and with the leaves that fall to it, nearest first."""
         cdef const Summary* own = self.hubs.summaries + leaf
         cdef const Summary* other
         cdef Py_ssize_t tiles = 0
@@ -86,31 +107,41 @@ cdef class Searching(Job):
         if self.index.border:
             start_walk(comparer.desk, self.index.partner(leaf), 0)
         else:
-            self.index.descend_to(comparer.desk, leaf, True)
+            self.index.descend_to(comparer.desk, leaf, not much_wider(own, self.hubs.summaries))
         while comparer.desk.depth:
             visit = next_visit(comparer.desk)
             other = self.hubs.summaries + visit.node
-            if visit.node < leaf or self.skips(comparer, visit.bound, own, other):
+            if not falls_to(own, other) or self.skips(comparer, visit.bound, own, other):
                 continue
-            if self.index.nodes[visit.node].right:
+            if not self.index.nodes[visit.node].right:
+                comparer.compare(leaf, visit.node, self.lightest(visit.bound, own, other))
+                tiles += 1
+                if tiles % TILES_PER_CHECK == 0 or self.index.dear_tiles:
+                    self.index.team.check(worker)
+            elif not (much_wider(own, other) and own.width > other.width) or (
+                comparer.has_rows_for(leaf, visit.node, self.lightest(visit.bound, own, other))
+            ):
                 self.index.descend(comparer.desk, leaf, visit.node, False)
-                continue
-            comparer.compare(leaf, visit.node)
-            tiles += 1
-            if tiles % TILES_PER_CHECK == 0 or self.index.dear_tiles:
-                self.index.team.check(worker)
         return 0
+
+    cdef inline double lightest(
+        self, double bound, const Summary* a, const Summary* b
+    ) noexcept nogil:
+        """No arc between two nodes weighs less, if their raw distances are at least `bound`."""
+        return finished(&self.index.metric, bound) / max(a.divisor, b.divisor)
 
     cdef inline int skips(
         self, Comparer comparer, double bound, const Summary* a, const Summary* b
     ) except -1 nogil:
-        """Rule 2, for two nodes whose raw distances are at least `bound`, cheapest test first."""
+        """Rule 2, with the cheapest test first."""
         if not self.redundant(bound, a, b, Passage(0, 0)):
             return False  # no passage could do it
         if self.hubs.forest.height(a.whole, b.whole) <= max(a.height, b.height):
             return True  # the passage is no higher than the heights
         comparer.band.flush()
-        return self.redundant(bound, a, b, comparer.passage(a.hub, b.hub))
+        return self.redundant(
+            bound, a, b, comparer.band.passage(a.whole, b.whole, self.lightest(bound, a, b))
+        )
 
     cdef inline bint redundant(
         self, double bound, const Summary* a, const Summary* b, Passage passage

@@ -2,15 +2,11 @@ cimport cython
 
 from _fuzzyext.fuzzy.hubs cimport Hubs
 from _fuzzyext.fuzzy.weights cimport Weights
-from _fuzzyext.graph.band cimport Band
+from _fuzzyext.graph.band cimport Band, Passage
 from _fuzzyext.index.index cimport Desk, Index
 from _fuzzyext.index.tiles cimport Pair
 from _fuzzyext.runtime.memory cimport Arena
 from _fuzzyext.simd.search_kernels cimport LARGEST_LEAF, Sieve
-
-# Weights from which one point is known to reach another, and the other to reach it.
-ctypedef struct Passage:
-    double forth, back
 
 
 @cython.final
@@ -25,8 +21,9 @@ cdef class Comparer:
     cdef double outward[LARGEST_LEAF]  # the rows' own passages, raised
     cdef double inward[LARGEST_LEAF]
 
-    cdef Passage passage(self, int a, int b) noexcept nogil
-    cdef int compare(self, int leaf, int other) except -1 nogil
+    cdef Sieve sieve(self, int rows, int columns, Passage passage) noexcept nogil
+    cdef bint has_rows_for(self, int leaf, int node, double floor) noexcept nogil
+    cdef int compare(self, int leaf, int other, double floor) except -1 nogil
     cdef Py_ssize_t candidates(self, int rows, int columns, Passage passage) noexcept nogil
     cdef void bypass_hub(self, Sieve* sieve, int rows, int columns, bint by_band) noexcept nogil
     cdef bint wanted(self, Pair pair) noexcept nogil

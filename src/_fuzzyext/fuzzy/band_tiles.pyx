@@ -1,11 +1,11 @@
-"""The band's search within one pair of leaves. Rules 3 to 5 of band_search.pyx are applied here."""
+"""The band's search from the points of one leaf. Rules 3 to 5 of band_search.pyx apply here."""
 
 cimport cython
 from libc.string cimport memcpy, memset
 
 from _fuzzyext.fuzzy.hubs cimport Summary
 from _fuzzyext.graph.links cimport MUTUAL, RECIPROCAL, Link
-from _fuzzyext.index.tiles cimport choose, measure_pairs, pair_at, sift, sift_again
+from _fuzzyext.index.tiles cimport bound_points, choose, measure_pairs, pair_at, sift, sift_again
 from _fuzzyext.simd.dispatch cimport kernels
 from _fuzzyext.simd.metric cimport PANEL, panels_for
 
@@ -38,13 +38,29 @@ cdef class Comparer:
         self.band = Band(hubs.forest, self.weights.pairing == MUTUAL)
         self.spare = <int*>self.arena.take(self.desk.tile.stride ** 2, sizeof(int))
 
-    cdef Passage passage(self, int a, int b) noexcept nogil:
-        """Between two names, through the forest and what the band held at its last flush."""
-        cdef double forth = self.band.reach(a, b)
-        return Passage(forth, self.band.reach(b, a) if self.band.directed else forth)
+    cdef Sieve sieve(self, int rows, int columns, Passage passage) noexcept nogil:
+        """Rule 3. The passage is from the rows' hub."""
+        cdef const Summary* other = self.hubs.summaries + columns
+        return Sieve(
+            self.hubs.limits(rows), self.hubs.limits(columns), self.hubs.raised(passage.forth),
+            self.hubs.raised(passage.back), self.weights.pairing == RECIPROCAL, other.scale,
+            self.hubs.raised(other.height),
+        )
 
-    cdef int compare(self, int leaf, int other) except -1 nogil:
-        """Offers the band the pairs of two leaves that may matter."""
+    cdef bint has_rows_for(self, int leaf, int node, double floor) noexcept nogil:
+        """Whether rule 3 leaves any of the leaf's points, by their distances to a node's box."""
+        cdef Sieve sieve = self.sieve(leaf, node, self.band.passage(
+            self.hubs.summaries[leaf].hub, self.hubs.summaries[node].hub, floor
+        ))
+        bound_points(
+            self.index, self.desk, leaf, self.index.tree.box(node), False, self.desk.bounds
+        )
+        return kernels().search.sift_rows(
+            &sieve, self.desk.bounds, self.index.size(leaf), self.desk.chosen
+        ) > 0
+
+    cdef int compare(self, int leaf, int other, double floor) except -1 nogil:
+        """Offers the band the pairs of two leaves that may matter. None is below `floor`."""
         cdef Summary a = self.hubs.summaries[leaf], b = self.hubs.summaries[other]
         cdef double height = self.hubs.forest.height(a.hub, b.hub)
         cdef Passage passage = Passage(height, height)
@@ -55,7 +71,7 @@ cdef class Comparer:
         cdef Pair pair
         if self.index.large_leaves or height > max(a.height, b.height):  # worth asking the band
             self.band.flush()
-            passage = self.passage(a.hub, b.hub)
+            passage = self.band.passage(a.hub, b.hub, floor)
         if swapped:
             found = self.candidates(other, leaf, Passage(passage.back, passage.forth))
         else:
@@ -84,11 +100,7 @@ cdef class Comparer:
         """Lists the pairs that rules 3 and 4 leave, and counts them."""
         cdef Desk* desk = self.desk
         cdef Summary a = self.hubs.summaries[rows], b = self.hubs.summaries[columns]
-        cdef Sieve sieve = Sieve(
-            self.hubs.limits(rows), self.hubs.limits(columns), self.hubs.raised(passage.forth),
-            self.hubs.raised(passage.back), self.weights.pairing == RECIPROCAL, b.scale,
-            self.hubs.raised(b.height),
-        )
+        cdef Sieve sieve = self.sieve(rows, columns, passage)
         cdef double height = self.hubs.raised(max(a.height, b.height))
         cdef double forth = a.scale * max(height, sieve.forth)
         cdef double back = b.scale * max(height, sieve.back)
@@ -118,7 +130,7 @@ cdef class Comparer:
             name = self.weights.name(self.index.nodes[rows].start + row)
             passage.forth = passage.back = self.hubs.forest.height(name, other.hub)
             if by_band and passage.forth > other.height:
-                passage = self.passage(name, other.hub)
+                passage = self.band.passage(name, other.hub, other.height)
             self.outward[row] = self.hubs.raised(passage.forth)
             self.inward[row] = self.hubs.raised(passage.back)
         sieve.rows.outward, sieve.rows.inward = &self.outward[0], &self.inward[0]

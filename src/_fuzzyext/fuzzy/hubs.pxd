@@ -14,6 +14,8 @@ ctypedef struct Summary:
     int whole  # the class that holds all of them
     double height  # from which it does
     double divisor, scale  # the greatest
+    double width  # of its box; for a leaf, which may be a single point, of its parent's
+    double narrowest  # the least width of its leaves
 
 
 @cython.final
@@ -28,6 +30,7 @@ cdef class Hubs(Job):
     cdef double* scale  # by position, as is the next
     cdef double* to_hub  # the raised height between a point and its leaf's hub
 
+    cdef void measure_widths(self) noexcept
     cdef int choose_hub(self, Node node) noexcept nogil
 
     cdef inline double raised(self, double weight) noexcept nogil:
@@ -43,5 +46,5 @@ cdef class Hubs(Job):
     cdef inline Summary summary(self, int hub, double height, double divisor) noexcept nogil:
         return Summary(
             hub, self.forest.class_at(hub, height), height, divisor,
-            self.raised(divisor) * self.unit,
+            self.raised(divisor) * self.unit, 0, 0,
         )

@@ -36,6 +36,27 @@ cdef class Hubs(Job):
                 self.summaries[node] = self.summary(
                     left.hub, height, max(left.divisor, right.divisor)
                 )
+        if index.selects:
+            self.measure_widths()
+
+    cdef void measure_widths(self) noexcept:
+        cdef Py_ssize_t k, features = self.index.metric.features
+        cdef const double* box
+        cdef Summary* summaries = self.summaries
+        cdef int node, right, child, side
+        for node in range(self.index.tree.node_count - 1, -1, -1):
+            right, box = self.index.nodes[node].right, self.index.tree.box(node)
+            if not right:
+                continue
+            for k in range(features):
+                summaries[node].width += box[features + k] - box[k]
+            for side in range(2):
+                child = right if side else node + 1
+                if not self.index.nodes[child].right:
+                    summaries[child].width = summaries[child].narrowest = summaries[node].width
+            summaries[node].narrowest = min(
+                summaries[node + 1].narrowest, summaries[right].narrowest
+            )
 
     cdef int run(self, Py_ssize_t task, int worker) except -1 nogil:
         cdef Py_ssize_t number

@@ -7,6 +7,10 @@ from _fuzzyext.graph.links cimport Link, Links
 cdef enum:
     BATCH = 256  # links: enough to overlap their reads, and within the first-level cache
 
+# Weights from which one point is known to reach another, and the other to reach it.
+ctypedef struct Passage:
+    double forth, back
+
 # The lightest arc from one class of the forest to another.
 ctypedef struct Entry:
     uint64_t classes  # the two classes' names; 0 in an empty slot
@@ -29,7 +33,8 @@ cdef class Band:
     cdef int put(self, int a, int b, double weight, bint reverse) except -1 nogil
     cdef int settle(self, const Link* link, int a, int b) except -1 nogil
     cdef int flush(self) except -1 nogil
-    cdef double reach(self, int tail, int head) noexcept nogil
+    cdef double lightest(self, int tail_class, int head_class) noexcept nogil
+    cdef Passage passage(self, int a, int b, double floor) noexcept nogil
     cdef int close(self) except -1
     cdef int export(self, Links out, Py_ssize_t start, Py_ssize_t stop) except -1 nogil
 

@@ -74,10 +74,7 @@ cdef class Band:
     cdef bint wants(self, int tail, int head, double weight) noexcept nogil:
         """Whether an arc of this weight or more could be kept."""
         cdef int a = self.forest.class_at(tail, weight), b = self.forest.class_at(head, weight)
-        if a == b:
-            return False
-        cdef Entry* entry = self.entry(a, b)
-        return not entry.classes or weight < self.weight(entry)
+        return a != b and weight < self.lightest(a, b)
 
     cdef int put(self, int a, int b, double weight, bint reverse) except -1 nogil:
         """Whether an arc of the link to be taken next is the lightest from class a to class b.
@@ -134,16 +131,27 @@ cdef class Band:
                 lightest |= self.put(b, a, link.weight, True)
         return self.taken.append(link[0]) if lightest else 0
 
-    cdef double reach(self, int tail, int head) noexcept nogil:
-        """A weight from which the forest and the band are known to lead from tail to head."""
-        cdef double weight = 0, best = INFINITY
-        cdef Entry* entry
-        while tail != head and weight < best:
-            entry = self.entry(tail, head)
-            if entry.classes:
-                best = min(best, max(self.weight(entry), weight))
-            weight = self.forest.climb(&tail, &head)
-        return min(best, weight)
+    cdef inline double lightest(self, int tail_class, int head_class) noexcept nogil:
+        cdef Entry* entry = self.entry(tail_class, head_class)
+        return self.weight(entry) if entry.classes else INFINITY
+
+    cdef Passage passage(self, int a, int b, double floor) noexcept nogil:
+        """Between two points, through the forest and one arc that was flushed.
+
+        To save time, it looks for no arcs between classes that end at `floor` or below.
+        """
+        cdef const Member* members = self.forest.members
+        cdef Passage best = Passage(INFINITY, INFINITY)
+        cdef double forth, back, weight = 0
+        while a != b and weight < max(best.forth, best.back):
+            if min(members[a].joins, members[b].joins) > floor:
+                forth = self.lightest(a, b)
+                back = self.lightest(b, a) if self.directed else forth
+                best = Passage(
+                    min(best.forth, max(forth, weight)), min(best.back, max(back, weight))
+                )
+            weight = self.forest.climb(&a, &b)
+        return Passage(min(best.forth, weight), min(best.back, weight))
 
     cdef int close(self) except -1:
         """Ends the offers, and marks the links that have no lightest arc any more."""

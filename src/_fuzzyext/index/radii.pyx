@@ -1,11 +1,20 @@
 """The Euclidean distances of an index's points from a centre."""
 
+import numpy as np
+
 cimport cython
 from libc.math cimport sqrt
 from libc.string cimport memcpy
 
 from _fuzzyext.index.index cimport Desk
 from _fuzzyext.index.tiles cimport bound_points
+from _fuzzyext.index.kdtree cimport FEW_FEATURES
+
+cdef enum:
+    FEWEST_TO_FIT = 4096  # points; with fewer, a poor centre costs less than the fit
+    FITTED = 256  # points of the sample: a quarter of them is still ten for each unknown
+    CLEARLY = 4  # times closer to one radius; the fit of a cloud that is no sphere gains far less
+    FARTHEST_CENTRE = 100  # sample sizes away; beyond it the points are as good as flat
 
 
 @cython.final
@@ -43,6 +52,32 @@ cdef void find_centre(Index index, double* centre) noexcept:
             centre[k] += share * (box[k] + box[features + k])
 
 
+cdef int fit_centre(Index index, double* centre) except -1:
+    """Moves the centre to that of a sphere, if the outermost or innermost points lie on one.
+
+    Parts of a sphere, such as the directions of rows under cosine, have their middle elsewhere.
+    """
+    cdef Py_ssize_t s, k, features = index.metric.features
+    sample = np.empty((FITTED, features))
+    cdef double[:, ::1] offsets = sample
+    for s in range(FITTED):
+        for k in range(features):
+            offsets[s, k] = index.tree.value(s * index.tree.count // FITTED, k) - centre[k]
+    size = np.abs(sample).max()
+    sample /= size
+    sample = sample[np.einsum("ij,ij->i", sample, sample).argsort()]
+    for rows in sample[-FITTED // 4:], sample[:FITTED // 4]:
+        # On a sphere round c, |x|² - 2 x·c is the same for every x.
+        squares = np.einsum("ij,ij->i", rows, rows)
+        shift = np.linalg.lstsq(2 * (rows - rows.mean(0)), squares - squares.mean(), rcond=None)[0]
+        spread = np.linalg.norm(rows - shift, axis=1).std()
+        if CLEARLY * spread < np.sqrt(squares).std() and np.abs(shift).max() < FARTHEST_CENTRE:
+            for k in range(features):
+                centre[k] += shift[k] * size
+            break
+    return 0
+
+
 cdef Radii radii_of(Index index, Radii other):
     cdef Radii radii = Radii()
     cdef Py_ssize_t node, right, features = index.metric.features
@@ -52,6 +87,8 @@ cdef Radii radii_of(Index index, Radii other):
     radii.of_node = <double*>radii.arena.take(index.tree.node_count, sizeof(double))
     if other is None:
         find_centre(index, radii.centre)
+        if features <= FEW_FEATURES and index.tree.count >= FEWEST_TO_FIT:
+            fit_centre(index, radii.centre)
     else:
         memcpy(radii.centre, other.centre, features * sizeof(double))
     memcpy(radii.centre + features, radii.centre, features * sizeof(double))

@@ -8,7 +8,7 @@
 #
 # Bounds between boxes need no margin, except under Minkowski's metric: see index/boxes.pxd.
 
-from libc.float cimport DBL_EPSILON
+from libc.float cimport DBL_EPSILON, DBL_MIN
 from libc.math cimport fabs, sqrt
 
 
@@ -35,11 +35,11 @@ cdef inline double weight_margin() noexcept nogil:
 
 
 cdef inline double radius_margin(Py_ssize_t features) noexcept nogil:
-    """Relative, on a bound from the radii a and b of two points: a + b, or 2 (a² + b²) - gap.
+    """Relative, on a bound from the radii a and b of two points: a + b, or S - gap.
 
-    The squared radii are off by (m + 4)u after their roots. The squared gap and the squared
-    distance are off by (m + 2)u, and neither exceeds 2 (a² + b²). With four more roundings that
-    is (3m + 12)u of that term.
+    S is (1 + t) a² + (1 + 1/t) b². The squared radii are off by (m + 4)u after their roots. The
+    gap and the squared distance are off by (m + 2)u, and neither exceeds S. With ten more
+    roundings that is (3m + 18)u of S.
     """
     return 8 * (features + 4) * DBL_EPSILON
 
@@ -64,12 +64,24 @@ cdef inline double sketch_margin(double radius, Py_ssize_t coordinates) noexcept
     return 1.01 * sqrt(coordinates) + 1e-6 * radius
 
 
-cdef inline double mirror_margin(double twice_centre, double low, double high) noexcept nogil:
-    """Absolute, on either end of the range from low to high when it is reflected in a centre.
+cdef inline double mirror_margin(double centre, double offset) noexcept nogil:
+    """Absolute, on centre - offset, where the offset is a difference times a factor.
 
-    The reflection and the step by this margin each round by u of at most these terms' sum.
+    The offset has three roundings, and the subtraction and the step by this margin one each.
     """
-    return 2 * DBL_EPSILON * (fabs(twice_centre) + fabs(low) + fabs(high))
+    return 8 * DBL_EPSILON * (fabs(centre) + fabs(offset))
+
+
+cdef inline double contest_margin(
+    Py_ssize_t features, double power, double greatest
+) noexcept nogil:
+    """Absolute, on the lead of one sum of terms over another, if neither exceeds `greatest`.
+
+    The lead is off by (2m + 8)u of that, and each of the two raw distances by (m + 2)u. Give the
+    `power` only of Minkowski's metric: its sums are the distances raised to it, errors and all.
+    """
+    cdef double relative = 4 * (features + 4) * DBL_EPSILON + 2 * power * minkowski_margin()
+    return relative * greatest + DBL_MIN
 
 
 cdef inline double expansion_margin(Py_ssize_t features, double apart, double sizes) noexcept nogil:
