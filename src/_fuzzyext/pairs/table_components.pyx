@@ -3,8 +3,8 @@
 Where light arcs seldom close a cycle, as in an order, no forest makes them redundant. This takes
 O(n) memory on any table, and O(n²) time on average, in the manner of quicksort:
 
-1. In a class, choose a *pivot* at random. Each member joins it at the weight from which each
-   reaches the other. Two searches, along the rows and along the columns, give these weights.
+1. In a class, choose a *pivot* among a few random members. Each member joins it at the weight from
+   which each reaches the other. Two searches, along rows and along columns, give these weights.
 2. Members that join the pivot at different weights share no class before the later one has joined.
 3. Those that join it at one weight fall into the strong components of the arcs lighter than that.
    Each is a class, and holds every path that joins two of its members, so it is solved on its own.
@@ -24,6 +24,9 @@ from _fuzzyext.pairs.tables cimport Table, weigh
 from _fuzzyext.runtime.memory cimport Arena
 from _fuzzyext.runtime.threads cimport Team
 from _fuzzyext.simd.dispatch cimport kernels
+
+cdef enum:
+    CANDIDATES = 16  # for a pivot; trying them costs little beside one search of a large class
 
 
 @cython.final
@@ -163,6 +166,23 @@ cdef class Walker:
                 self.left = kept
         return 0
 
+    cdef Py_ssize_t choose_pivot(self, const int[::1] points, candidates) except -1:
+        """The place of the one that may join others soonest, which leaves them fewest ties."""
+        cdef Py_ssize_t at, pivot = 0
+        cdef double lightest, earliest, best = INFINITY
+        cdef bint inward
+        for at in candidates:
+            self.begin(points)
+            self.visit(at)
+            earliest = -INFINITY
+            for inward in False, True:
+                self.weigh_arcs(points[at], inward)
+                lightest = kernels().linkage.least(self.weights, self.left, NULL).cost
+                earliest = max(earliest, lightest)
+            if earliest < best:
+                pivot, best = at, earliest
+        return pivot
+
     cdef join_pivot(self, const int[::1] points, Py_ssize_t pivot, double[::1] joins):
         cdef Py_ssize_t k
         with nogil:
@@ -192,7 +212,7 @@ def strong_links(Table table, divisors, call):
     cdef list classes = [np.arange(n, dtype=np.int32)]
     while classes:
         members = classes.pop()
-        pivot = generator.integers(len(members))
+        pivot = walker.choose_pivot(members, generator.integers(len(members), size=CANDIDATES))
         walker.join_pivot(members, pivot, joins)
         for group in grouped_by(members, joins)[1:]:  # the first is the pivot's
             tied, weight, parts = group, joins[group[0]], [group]
