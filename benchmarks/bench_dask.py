@@ -1,4 +1,4 @@
-"""`fuzzyext.dask.cluster` on two single-threaded worker processes, reading a .npy stack."""
+"""`fuzzyext.dask` on two single-threaded worker processes, reading a .npy stack."""
 
 import os
 import time
@@ -9,6 +9,7 @@ from unittest.mock import patch
 import dask.array as da
 import harness
 import psutil
+from bench_groups import embeddings
 from distributed import Client, LocalCluster, get_task_stream
 from harness import Case, Usage, duration, points
 
@@ -36,16 +37,20 @@ def bytes_sent():
     return psutil.net_io_counters(pernic=True)["lo"].bytes_sent
 
 
-def costs(n, features):
+def near_duplicates(X):
+    return fuzzyext.dask.group_within(X, 0.05, metric="cosine")
+
+
+def costs(call, make):
     """Peaks are the growth of resident memory. The scheduler counts with the client."""
     with TemporaryDirectory() as folder:
-        X = stored(points("gaussian", n, features), folder)
+        X = stored(make(), folder)
         with local_cluster() as cluster, Client(cluster) as client:
-            fuzzyext.dask.cluster(X[:1000])  # the workers import what they need
+            call(X[:1000])  # the workers import what they need
             idle, own = client.run(harness.reset_peak), harness.reset_peak()
             sent, start = bytes_sent(), time.perf_counter()
             with get_task_stream() as stream:
-                fuzzyext.dask.cluster(X)
+                call(X)
             seconds = time.perf_counter() - start
             worker = max(top - idle[name] for name, top in client.run(harness.peak).items())
             sizes = worker, harness.peak() - own, bytes_sent() - sent
@@ -61,4 +66,7 @@ def cases():
             local = {"the local call on two threads": partial(fx.cluster, X, n_jobs=2)}
             yield Case("100,000 x 64", partial(fuzzyext.dask.cluster, lazy), local, 1 / 2)
     for n, features in (50_000, 64), (100_000, 64), (200_000, 64), (50_000, 768):
-        yield Usage(f"{n:,} x {features}", COSTS, partial(costs, n, features))
+        rows = partial(points, "gaussian", n, features)
+        yield Usage(f"{n:,} x {features}", COSTS, partial(costs, fuzzyext.dask.cluster, rows))
+    rows = partial(embeddings, 200_000)
+    yield Usage("`group_within` 200,000 x 384", COSTS, partial(costs, near_duplicates, rows))

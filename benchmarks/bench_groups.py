@@ -45,6 +45,11 @@ def embeddings(n, decay=1.0, real=None):
     return unit(X)
 
 
+def real_embeddings():
+    path = os.environ.get("FUZZYEXT_EMBEDDINGS")
+    return unit(np.load(path).astype(np.float32)) if path else None
+
+
 def components(n, tails, heads):
     close = sparse.coo_array((np.ones(len(tails), bool), (tails, heads)), shape=(n, n))
     return connected_components(close, directed=False)[1]
@@ -83,11 +88,7 @@ def cases():
         peers = {"SciPy KDTree": partial(by_kd_tree, X, distance)}
         yield Case(f"1,000,000 x 2, {distance}", partial(fx.group_within, X, distance), peers)
     yield Case("1,000,000 x 2, 0.1: one class", partial(fx.group_within, X, 0.1))
-    yield against_hnsw("variances 1 / rank", embeddings(200_000))
-    yield against_hnsw("variances 1 / √rank", embeddings(200_000, 0.5))
-    if path := os.environ.get("FUZZYEXT_EMBEDDINGS"):
-        real = unit(np.load(path).astype(np.float32))
+    yield against_hnsw("variances 1 / √rank", embeddings(20_000, 0.5))
+    if (real := real_embeddings()) is not None:
         yield against_hnsw("real", real)
-        yield against_hnsw("scattered round real rows", embeddings(200_000, real=real))
-    yield Usage("200,000 x 384, cosine 0.6", SCALE, partial(at_scale, 200_000, 0.6))
-    yield Usage("giant: 1,000,000 x 384, cosine 0.05", SCALE, partial(at_scale, 1_000_000, COSINE))
+    yield Usage("100,000 x 384, cosine 0.6", SCALE, partial(at_scale, 100_000, 0.6))

@@ -36,6 +36,8 @@ OF_ROWS = {
     **{f"cluster-{metric}": _with_metric(fx.cluster, metric) for metric in METRICS},
     "cluster-function": partial(fx.cluster, metric=_cityblock),
     "cluster-zscore": partial(fx.cluster, scale="zscore"),
+    "groups": partial(fx.group_within, distance=12.5),
+    "groups-function": partial(fx.group_within, distance=20.5, metric=_cityblock),
     "pairwise": fx.pairwise_distances,
     "pairwise-minkowski": _with_metric(fx.pairwise_distances, "minkowski"),
     "pairwise-function": partial(fx.pairwise_distances, metric=_cityblock),
@@ -46,6 +48,7 @@ OF_ROWS = {
 }
 OF_DISTANCES = {
     "cluster-D": partial(fx.cluster, metric="precomputed"),
+    "groups-D": partial(fx.group_within, distance=9.5, metric="precomputed"),
     "normalized_similarity": fx.normalized_similarity,
     "similarity-D": partial(fx.similarity, measure="linear", metric="precomputed"),
     "linkage-D": partial(fx.linkage, method="ward", metric="precomputed"),

@@ -46,6 +46,15 @@ def test_every_metric(rng, options):
     assert_same_as_local(X[X[:, 1].argsort()], 70, **options)
 
 
+@pytest.mark.parametrize("metric", ["cosine", "braycurtis", "euclidean"])
+@pytest.mark.parametrize("dtype", [np.float16, np.float32])
+def test_narrow_rows_stay_narrow(rng, dtype, metric):
+    X = rng.normal(size=(80, 40)).astype(dtype)
+    assert _source.Source(da.from_array(X), Call(), "cluster").array.dtype == dtype
+    assert_same_as_local(X, 20, metric=metric)
+    assert_same_as_local(X, 20, metric=metric, scale="minmax")
+
+
 @pytest.mark.parametrize("chunks", [((0, 1, 20, 0, 1, 8, 0), (3,)), ((1,) * 30, (1, 2)), (30, 3)])
 def test_any_chunking(many_blocks, rng, chunks):
     assert_same_as_local(rng.normal(size=(30, 3)), chunks)

@@ -49,7 +49,7 @@ def test_groups_whose_squares_vanish(backend):
 
 
 def test_blocks_share_their_sketches(monkeypatch, rng):
-    X, calls, by_sketches = embeddings(rng, 8200, 40), [], _groups.by_sketches
+    X, calls, by_sketches = embeddings(rng, 8200, 40).astype("f4"), [], _groups.by_sketches
     monkeypatch.setattr(_groups, "by_sketches", lambda *a: calls.append(1) or by_sketches(*a))
     assert_same_groups(X, 0.005, 2050, metric="cosine")
     assert len(calls) == 10

@@ -35,6 +35,7 @@ ROUTES = {
     "relation": from_relation,
     "sparse": lambda X: from_relation(X, sparse.csr_array),
 }
+GROUPS = [name for name in CALLS if name.startswith("groups")]  # their distance has units too
 FROM_THE_ORIGIN = named("cosine", "jaccard", "dice", "braycurtis", "canberra", "dot", "-min")
 
 
@@ -46,7 +47,12 @@ def test_an_offset_costs_no_digits(backend, name):
 
 @pytest.mark.parametrize("unit", [1e200, 1e-200, 1e306, 2.0**-1000])
 @pytest.mark.parametrize(
-    "name", [n for n in OF_ROWS | OF_DISTANCES if n not in ("similarity-exp-distance", "tree_loss")]
+    "name",
+    [
+        n
+        for n in OF_ROWS | OF_DISTANCES
+        if n not in ("similarity-exp-distance", "tree_loss", *GROUPS)
+    ],
 )
 def test_units_change_only_the_distances(name, unit):
     matrix = input_for(name)

@@ -67,6 +67,14 @@ def test_rows(n, features):
     assert peak < n * (250 + 16 * features) + FIXED
 
 
+@resident
+@pytest.mark.parametrize(("n", "features", "distance"), [(200_000, 2, 1), (10_000, 100, 12.5)])
+def test_groups_that_join_nearly_everything(n, features, distance):
+    call = f"assert np.bincount(fx.group_within(X, {distance})).max() > 0.95 * len(X)"
+    peak = peak_bytes(f"X = rng.normal(size=({n}, {features}))", call)
+    assert peak < n * (100 + 16 * features) + 25e6 * (features >= 16) + FIXED
+
+
 DENSE = {
     "an empty document": (
         "X = rng.normal(size=(n, 100)); X /= np.linalg.norm(X, axis=1)[:, None]; X[7] = 0;"

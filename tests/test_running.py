@@ -48,6 +48,8 @@ THREADED = {
     "precomputed": lambda: partial(fx.cluster, distances(1500), metric="precomputed"),
     "relation": lambda: partial(fx.cluster_relation, relation(1500)),
     "sparse": lambda: partial(fx.cluster_relation, arcs(20_000)),
+    "groups": lambda: partial(fx.group_within, random(30_000, 2), 0.006),
+    "sketches": lambda: partial(fx.group_within, random(9000, 20), 0.7),
     "pairwise": lambda: partial(fx.pairwise_distances, random(700, 600)),
     "similarity": lambda: partial(fx.similarity, random(700, 60), "exponential"),
     "normalized": lambda: partial(fx.normalized_similarity, distances(1500)),
@@ -87,6 +89,7 @@ def test_ctrl_c_leaves_no_thread_and_no_harm(case, delay):
     "call",
     [
         lambda: partial(fx.cluster, random(100_000, 40), metric="minkowski", p=2.5),
+        lambda: partial(fx.group_within, random(100_000, 40), 1, metric="minkowski", p=2.5),
         lambda: partial(fx.pairwise_distances, random(3000, 2000), metric="minkowski", p=2.5),
         lambda: partial(fx.linkage, random(100_000, 40), "centroid"),
     ],

@@ -22,7 +22,7 @@ from fuzzyext._input.metrics import (
 from fuzzyext._input.opposites import refuse_opposites, signed_hashes
 from fuzzyext._input.scaling import ColumnMap, column_map
 from fuzzyext._model.points import Points
-from fuzzyext._model.types import Floats, Indices
+from fuzzyext._model.types import Floats, Indices, Reals
 from fuzzyext._runtime.call import Call
 from fuzzyext.dask._scheduling import Pair
 from fuzzyext.dask._source import Source
@@ -52,14 +52,16 @@ def row_numbers(blocks: list[Block]) -> Indices:
     )
 
 
-def _box(rows: Floats) -> Floats:
-    return np.stack([rows.min(axis=0), rows.max(axis=0)])
+def _box(rows: Reals) -> Floats:
+    return np.stack([rows.min(axis=0), rows.max(axis=0)], dtype=np.float64)
 
 
 def _prepared(
-    rows: Floats, first_row: int, metric: Metric, scaling: ColumnMap | None, units: Units | None
+    rows: Reals, first_row: int, metric: Metric, scaling: ColumnMap | None, units: Units | None
 ) -> Points:
-    table = observations(scaling(rows) if scaling else rows, "X", first_row)
+    if scaling:
+        rows = scaling(rows.astype(np.float64, copy=False))
+    table = observations(rows, "X", first_row, compact=True)
     return as_points(table, metric, units, Call(1))
 
 
@@ -83,7 +85,7 @@ class Blocks:
         extremes = _box(np.concatenate(scheduler.compute([dask.delayed(_box)(b) for b in raw])))
         scaling = None
         if scale is not None:
-            lazy = column_map(source.array, scale, (extremes[0], extremes[1]))
+            lazy = column_map(source.array.astype(np.float64), scale, (extremes[0], extremes[1]))
             scaling = ColumnMap(*scheduler.compute(list(lazy)))
             extremes = scaling(extremes)
         if metric.has_units:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fuzzyext._input.matrices import check_count, observations, refuse_square_look_alike
-from fuzzyext._model.types import Floats
+from fuzzyext._model.types import Reals
 from fuzzyext._runtime.call import Call
 from fuzzyext.dask._scheduling import Scheduler
 
@@ -20,9 +20,9 @@ _BLOCK_BYTES = 1 << 28  # a worker's thread holds about seven, which fits the us
 _CORNER = 2048  # rows and columns of a square X that show whether it holds distances
 
 
-def _block_rows(n: int, features: int, largest_chunk: int, ease: int) -> int:
+def _block_rows(n: int, row_bytes: int, largest_chunk: int, ease: int) -> int:
     wanted = max(largest_chunk, math.ceil(n / _USUAL_BLOCKS), ease * _WORTH_A_TASK)
-    return max(min(wanted, math.ceil(n / _LEAST_BLOCKS), _BLOCK_BYTES // (8 * features)), 1)
+    return max(min(wanted, math.ceil(n / _LEAST_BLOCKS), _BLOCK_BYTES // row_bytes), 1)
 
 
 def _check_shape(shape: tuple[int, ...], declared: tuple[int, ...], first_row: int) -> None:
@@ -41,11 +41,11 @@ def _as_declared(block: Any, block_info: Any) -> Any:
     return block
 
 
-def _checked(rows: Any, first_row: int, shape: tuple[int, int]) -> Floats:
+def _checked(rows: Any, first_row: int, shape: tuple[int, int], dtype: np.dtype[Any]) -> Reals:
     table = observations(rows, "X", first_row)
     _check_shape(table.values.shape, shape, first_row)
     table.extremes()
-    return table.values
+    return table.values.astype(dtype, copy=False)
 
 
 def _index_of(partition: Any) -> Any:
@@ -53,7 +53,7 @@ def _index_of(partition: Any) -> Any:
 
 
 class Source:
-    """X as a float64 array in blocks of whole rows, each checked whenever it is computed.
+    """X as an array of floats in blocks of whole rows, each checked whenever it is computed.
 
     A call whose pairs are `ease` times cheaper than usual gets larger blocks.
     """
@@ -75,13 +75,15 @@ class Source:
         check_count(starts[-1], "X")
         if not features:
             raise ValueError("X is empty: it has no columns")
+        narrow = isinstance(X, da.Array) and X.dtype in (np.float16, np.float32)
+        dtype = X.dtype if narrow else np.dtype(np.float64)
         shapes = [(length, features) for length in lengths]
         parts = [
-            da.from_delayed(dask.delayed(_checked)(chunk, start, shape), shape, np.float64)
+            da.from_delayed(dask.delayed(_checked)(chunk, start, shape, dtype), shape, dtype)
             for chunk, start, shape in zip(chunks, starts, shapes, strict=False)
             if shape[0]
         ]
-        rows = _block_rows(starts[-1], features, max(lengths), ease)
+        rows = _block_rows(starts[-1], features * dtype.itemsize, max(lengths), ease)
         self.array = da.concatenate(parts).rechunk((rows, -1), method="tasks")
 
     def _chunks_of_array(self, X: Any) -> tuple[list[Any], list[int], int]:
