@@ -94,9 +94,10 @@ def _fill_by_function(
 
 
 def has_tiny_values(points: Points) -> bool:
-    return (
-        bool(points.exponent) or np.frexp(points.doubles())[1].min(initial=0) < _UNDERFLOW_EXPONENT
-    )
+    if points.exponent:
+        return True
+    exponents = np.frexp(points.doubles())[1]
+    return exponents.size > 0 and exponents.item(exponents.argmin()) < _UNDERFLOW_EXPONENT
 
 
 def _underflowed(distances: Floats, points: list[Points]) -> list[tuple[int, Integers]]:

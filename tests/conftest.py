@@ -10,6 +10,7 @@ from hypothesis import HealthCheck, settings
 from _fuzzyext.runtime.threads import census
 from _fuzzyext.simd import dispatch
 from fuzzyext import _backend, _compiled, _fallback
+from fuzzyext._compiled import few
 
 settings.register_profile(
     "seeded",
@@ -54,6 +55,12 @@ def backend(request):
 def simd(request):
     with _using(request.param) as name:
         yield name
+
+
+@pytest.fixture
+def no_shortcut(monkeypatch):
+    """Sends even a few objects through the general passes."""
+    monkeypatch.setattr(few, "MOST_OBJECTS", 0)
 
 
 @pytest.fixture(autouse=True)

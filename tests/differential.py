@@ -8,6 +8,7 @@ other t-norms must agree to rounding. A seed fixes the input, the options and th
 
 import sys
 from functools import partial
+from unittest.mock import patch
 
 import numpy as np
 from conftest import _using as using
@@ -18,6 +19,7 @@ from shapes import METHODS, SHAPES
 
 import fuzzyext as fx
 from _fuzzyext.simd import dispatch
+from fuzzyext._compiled import few
 from fuzzyext._input.metrics import METRICS
 from fuzzyext.relation.measures import MEASURES
 
@@ -132,7 +134,7 @@ def check(seed):
     draw = Draw(seed)
     call, tolerance = draw.pick(KINDS)(draw)
     simd, threads = draw.pick(dispatch.available()), draw.pick([1, 2, 5])
-    with using(simd):
+    with using(simd), patch.object(few, "MOST_OBJECTS", draw.pick([0, few.MOST_OBJECTS])):
         actual = _outcome(partial(call, n_jobs=threads))
     with using("python"):
         expected = _outcome(call)

@@ -15,6 +15,8 @@ import fuzzyext as fx
 from fuzzyext._compiled import passes, tables
 from fuzzyext._input.metrics import METRICS
 
+pytestmark = pytest.mark.usefixtures("no_shortcut")
+
 
 def method_matrix(D, method):
     farthest = D.max(axis=None if method == "global" else 1, keepdims=True)

@@ -16,6 +16,8 @@ from fuzzyext._input.objects import read_objects
 from fuzzyext._model.rows import BitRows
 from fuzzyext._runtime.call import Call
 
+pytestmark = pytest.mark.usefixtures("no_shortcut")
+
 FLAGS = ["jaccard", "dice"]
 COUNTED = [*FLAGS, "hamming", "euclidean", "sqeuclidean", "cityblock"]
 SPARSE = [*COUNTED, "cosine"]

@@ -12,6 +12,8 @@ import fuzzyext as fx
 from fuzzyext._compiled import sparse as sparse_links
 from fuzzyext._compiled import tables
 
+pytestmark = pytest.mark.usefixtures("no_shortcut")
+
 
 def _nested_orders(rng, n):
     """Each class is an order of smaller ones, closed into a cycle by a few weak arcs."""

@@ -8,6 +8,7 @@ from _fuzzyext.views.cuts import (
     lifted,
     linkage_rows,
     places,
+    similarities,
 )
 from _fuzzyext.views.scatter import scatters
 
@@ -23,4 +24,5 @@ __all__ = [
     "linkage_rows",
     "places",
     "scatters",
+    "similarities",
 ]

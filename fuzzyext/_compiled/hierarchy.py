@@ -9,6 +9,7 @@ from _fuzzyext.graph.merges import merge_list
 from _fuzzyext.index.index import Index
 from _fuzzyext.pairs.tables import Computed
 from fuzzyext._compiled.chain import chain_links
+from fuzzyext._compiled.few import few_distances, few_points
 from fuzzyext._compiled.indexed import IndexedPairs
 from fuzzyext._compiled.passes import connecting_links, finished, merges_of, pairing_of
 from fuzzyext._compiled.sparse import arc_links
@@ -23,6 +24,8 @@ _KEPT_DISTANCES = 2000  # up to this many objects (16 MB), a function is called 
 
 
 def of_points(points: Points, method: Method, call: Call) -> Separations:
+    if found := few_points(points, method, call):
+        return found
     if chain := chain_links(points, method):
         links, largest = chain
         return finished(links, len(points.rows), method, largest, call.stage(1))
@@ -39,6 +42,8 @@ def of_function(
 
 
 def of_distances(distances: Floats, method: Method, call: Call) -> Separations:
+    if found := few_distances(distances, method, call):
+        return found
     return merges_of(TablePairs(stored_table(distances, call), distances), method, call)
 
 

@@ -5,7 +5,13 @@ import numpy as np
 from fuzzyext._model.types import Floats, Indices, Integers
 
 
-def coarsen(parent: Indices, rank: Indices, levels: Floats) -> int:
+def similarities(values: Floats, divisor: float, places: int | None) -> Floats:
+    """The rounded level of each of some negated distances, and then 1."""
+    levels = np.append(1 + values / divisor, 1)
+    return levels if places is None else levels.round(places)
+
+
+def coarsen(parent: Indices, rank: Indices, levels: Floats, /) -> int:
     """Makes equal levels one, in place. The distinct ones come first, and are counted."""
     distinct, new_rank = np.unique(levels, return_inverse=True)
     levels[: len(distinct)] = distinct

@@ -31,9 +31,7 @@ class Numbers(NamedTuple):
     """An argument's values, with all that an error message or a result needs to name them."""
 
     name: str
-    values: NDArray[
-        Any
-    ]  # float64 unless other types were asked for; C-contiguous, native byte order
+    values: NDArray[Any]  # float64 unless other types were asked for; C-contiguous and native
     noise: float  # the relative error that rounding may have left in the caller's own type
     row_names: NDArray[Any] | None = None
     column_names: list[Any] | None = None
@@ -121,7 +119,8 @@ def _narrow_extremes(matrix: NDArray[Any]) -> tuple[float, float]:
 
 
 def is_sparse(data: object) -> bool:
-    return hasattr(type(data), "tocoo")  # not the object: a frame's columns are its attributes
+    """Asks the class, since a frame's columns are its attributes."""
+    return type(data) is not np.ndarray and hasattr(type(data), "tocoo")
 
 
 def is_masked(data: Any) -> bool:

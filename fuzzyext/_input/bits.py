@@ -56,8 +56,10 @@ def packed(tables: list[NDArray[Any]], extremes: list[Extremes], fold: Fold) -> 
     width = tables[0].shape[1]
     if fold in (Fold.JACCARD, Fold.SORENSEN):
         return list(map(_non_zeros, tables)) if _FEWEST_FLAGS <= width <= _MOST_FEATURES else []
+    if not _FEWEST_VALUES <= width <= _MOST_FEATURES:
+        return []
     ends = sorted({end for pair in extremes for end in pair})
-    if len(ends) != 2 or not _FEWEST_VALUES <= width <= _MOST_FEATURES:
+    if len(ends) != 2:
         return []
     off, on = ends
     if fold != Fold.MISMATCHES and not (

@@ -12,6 +12,8 @@ def is_frame(data: object) -> bool:
 
 
 def is_series(data: object) -> bool:
+    if type(data) is np.ndarray:  # a class is slow to say what it lacks
+        return False
     return hasattr(type(data), "to_frame") and len(getattr(data, "shape", ())) == 1
 
 

@@ -282,6 +282,8 @@ def distances(data: Any, name: str, call: Call, *, symmetric: bool = False) -> N
             "n(n-1)/2 for some n ≥ 2"
         )
     low, high = matrix.extremes(call)
+    if values.ndim == 1 and low >= 0:
+        return matrix
     tolerance = _noise_shown(matrix, low, high)
     if values.ndim == 2:
         advice = "the distance from an object to itself must be 0"

@@ -190,19 +190,22 @@ def _sparse_points(table: Numbers, metric: Metric, magnitude: float) -> Points:
 
 
 def prepare(metric: Metric, call: Call, *tables: Numbers) -> list[Points]:
-    """Checks that the tables are finite, and readies them for distances within and between them."""
+    """Checks that one or two tables are finite, and readies them for distances."""
     if metric == GOWER:
         return gower_points(*tables)
-    extremes = [table.extremes(call) for table in tables]
-    least, greatest = min(extremes)[0], max(high for _, high in extremes)
-    magnitude = max(-least, greatest)
-    if any(is_sparse(table.values) for table in tables):
+    first, last = tables[0], tables[-1]
+    extremes = [first.extremes(call)]
+    if len(tables) > 1:
+        extremes.append(last.extremes(call))
+    least = min(extremes[0][0], extremes[-1][0])
+    magnitude = max(-least, extremes[0][1], extremes[-1][1])
+    if is_sparse(first.values) or is_sparse(last.values):
         return [_sparse_points(table, metric, magnitude) for table in tables]
     fold, finish, _ = _RECIPES[metric.name]
     as_given = finish != Finish.HALF and _TINY < magnitude < _HUGE
     if as_given and (bits := packed([table.values for table in tables], extremes, fold)):
         return [Points(rows, fold, finish) for rows in bits]
-    if tables[0].values.dtype != tables[-1].values.dtype:
+    if first.values.dtype != last.values.dtype:
         tables = tuple(table.widened() for table in tables)
     if least < 0 and metric.name == "braycurtis":
         hashes = [signed_hashes(table.values) for table in tables]

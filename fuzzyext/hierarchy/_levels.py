@@ -39,24 +39,25 @@ def check_decimals(decimals: object) -> Decimals:
 def levels_of_distances(found: Separations, decimals: Decimals, angle_noise: float = 0) -> Merges:
     """Reuses the merges' arrays. `angle_noise` is what rounding leaves of a cosine's distance."""
     parent, rank, values = found.merges
-    if not found.relative:
-        values = values / (found.largest or 1)
-    levels = np.ones(len(values) + 1)
-    levels[:-1] += values
+    largest, similarities = found.largest or 1, _backend.active.cuts.similarities
+    divisor = 1 if found.relative else largest
+    levels = similarities(values, divisor, _PLACES if decimals == "auto" else decimals)
     if decimals != "auto":
-        return _distinct(parent, rank, _rounded(levels, decimals))
-    rounded = levels.round(_PLACES)
+        return _distinct(parent, rank, levels)
     if levels.item(0) < _EDGE:
-        near = slice(levels.searchsorted(_EDGE))
-        rounded[near] = _few_digits(levels[near]).round(_SURE_PLACES)
-    noise = min(_NOISE, _REAL_DISTANCE / (found.largest or 1))
+        near = slice(values.searchsorted(-divisor, "right"), levels.searchsorted(_EDGE))
+        if near.start < near.stop:  # those before are exactly 0
+            levels[near] = _few_digits(1 + values[near] / divisor).round(_SURE_PLACES)
+    noise = min(_NOISE, _REAL_DISTANCE / largest)
     if angle_noise:  # no wild cell stretches a cosine, so 12 places serve; but all may be noise
-        noise = max(0.5 * 10.0**-_PLACES, angle_noise / (found.largest or 1))
-    end = values.searchsorted(-noise)
-    if end and values.item(end - 1) > -_EDGE:
-        _refine_near_one(levels[:end], rounded[:end])
-    rounded[end:] = 1
-    return _distinct(parent, rank, rounded)
+        noise = max(0.5 * 10.0**-_PLACES, angle_noise / largest)
+    end = len(values)
+    if end and values.item(-1) >= -noise * divisor:
+        end = int(values.searchsorted(-noise * divisor))
+        levels[end:] = 1
+    if end and values.item(end - 1) / divisor > -_EDGE:
+        _refine_near_one(1 + values[:end] / divisor, levels[:end])
+    return _distinct(parent, rank, levels)
 
 
 def levels_of_relation(merges: Merges, decimals: Decimals, relation: Relation) -> Merges:
@@ -64,7 +65,7 @@ def levels_of_relation(merges: Merges, decimals: Decimals, relation: Relation) -
     parent, rank, values = merges
     levels = np.append(np.minimum(values, 1), 1)  # an entry may exceed 1 by rounding noise
     if decimals != "auto":
-        return _distinct(parent, rank, _rounded(levels, decimals))
+        return _distinct(parent, rank, _rounded(levels, decimals) + 0.0)  # -0 becomes 0
     rounded = _as_written(levels, relation.precision)
     if rounded is None:
         rounded = _rounded(levels.copy(), _PLACES)
@@ -72,7 +73,7 @@ def levels_of_relation(merges: Merges, decimals: Decimals, relation: Relation) -
         _refine_near_one(levels[:end], rounded[:end])
     near = slice(*levels.searchsorted([-_EDGE, _EDGE]))
     rounded[near] = _near_zero(levels[near], relation.signed)
-    return _distinct(parent, rank, np.maximum.accumulate(rounded))
+    return _distinct(parent, rank, np.maximum.accumulate(rounded) + 0.0)
 
 
 def _near_zero(levels: Floats, signed: bool) -> Floats:
@@ -121,7 +122,5 @@ def _as_written(levels: Floats, precision: type[np.floating]) -> Floats | None:
 
 def _distinct(parent: Indices, rank: Indices, levels: Floats) -> Merges:
     """The merges with each of these ascending levels once."""
-    if levels.item(0) <= 0:
-        levels += 0.0  # -0 becomes 0
     count = _backend.active.cuts.coarsen(parent, rank, levels)
-    return Merges(parent, rank, levels[:count].copy())
+    return Merges(parent, rank, levels if count == len(levels) else levels[:count].copy())

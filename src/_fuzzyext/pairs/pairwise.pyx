@@ -3,6 +3,7 @@
 from _fuzzyext.rows.kinds cimport is_packed, packed_of
 from _fuzzyext.rows.packed cimport Chosen, Packed
 from _fuzzyext.rows.source cimport Source, pack, read_row, source_of
+from _fuzzyext.runtime.grid cimport data_of
 from _fuzzyext.runtime.memory cimport Arena
 from _fuzzyext.runtime.threads cimport Job, Team
 from _fuzzyext.simd.dispatch cimport kernels
@@ -163,8 +164,9 @@ cdef int run_pairwise(points, others, Layout layout, double* out, call) except -
     return 0
 
 
-def pairwise(points, others, double[:, ::1] out, call):
-    run_pairwise(points, others, MIRRORED if others is points else FULL, &out[0, 0], call)
+def pairwise(points, others, out, call):
+    cdef Layout layout = MIRRORED if others is points else FULL
+    run_pairwise(points, others, layout, <double*>data_of(out), call)
 
 
 def condensed(points, double[::1] out, call):

@@ -1,5 +1,7 @@
 """Finds where dense rows lie. source.pxd reads them."""
 
+from _fuzzyext.runtime.grid cimport Grid, grid_of
+
 
 cdef Source source_of(rows) except *:
     cdef const double[:, ::1] scalings
@@ -7,7 +9,6 @@ cdef Source source_of(rows) except *:
     if hasattr(rows, "scalings"):
         scalings, rows = rows.scalings, rows.values
         first = <const Scaling*>&scalings[0, 0]
-    cdef const unsigned char[:, ::1] values = rows.view("B")  # Cython has no float16
-    cdef Py_ssize_t itemsize = rows.itemsize, features = values.shape[1] // itemsize
-    cdef Py_ssize_t room = 0 if itemsize == sizeof(double) else features
-    return Source(<const char*>&values[0, 0], itemsize, features, first, room)
+    cdef Grid grid = grid_of(rows)
+    cdef Py_ssize_t room = 0 if grid.itemsize == sizeof(double) else grid.columns
+    return Source(grid.data, grid.itemsize, grid.columns, first, room)

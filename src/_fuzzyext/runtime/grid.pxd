@@ -16,6 +16,15 @@ cdef inline Grid grid_of(array):
     return grid
 
 
+cdef inline void* data_of(array) except? NULL:
+    """Of any C-contiguous array. A typed view takes a microsecond, which small calls notice."""
+    cdef Py_buffer view
+    PyObject_GetBuffer(array, &view, PyBUF_C_CONTIGUOUS)
+    cdef void* data = view.buf
+    PyBuffer_Release(&view)
+    return data
+
+
 cdef inline char* cell(Grid grid, Py_ssize_t row, Py_ssize_t column) noexcept nogil:
     return grid.data + (row * grid.columns + column) * grid.itemsize
 

@@ -1,6 +1,7 @@
 from _fuzzyext.simd.distance_kernels cimport DistanceKernels
 from _fuzzyext.simd.linkage_kernels cimport LinkageKernels
 from _fuzzyext.simd.overlap_kernels cimport OverlapKernels
+from _fuzzyext.simd.prim_kernels cimport PrimKernels
 from _fuzzyext.simd.relation_kernels cimport RelationKernels
 from _fuzzyext.simd.row_kernels cimport RowKernels
 from _fuzzyext.simd.search_kernels cimport SearchKernels
@@ -14,3 +15,4 @@ ctypedef struct Kernels:
     SketchKernels sketch
     RelationKernels relation
     LinkageKernels linkage
+    PrimKernels prim

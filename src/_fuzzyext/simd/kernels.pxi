@@ -12,6 +12,7 @@ include "filter_kernels.pxi"
 include "sketch_kernels.pxi"
 include "relation_kernels.pxi"
 include "linkage_kernels.pxi"
+include "prim_kernels.pxi"
 
 
 def fill(size_t address):
@@ -25,3 +26,4 @@ def fill(size_t address):
     fill_sketch_kernels(&table.sketch)
     fill_relation_kernels(&table.relation)
     fill_linkage_kernels(&table.linkage)
+    fill_prim_kernels(&table.prim)

@@ -2,9 +2,11 @@
 
 import numpy as np
 
+from libc.math cimport rint
 from libc.stdint cimport int32_t, int64_t
 
 from _fuzzyext.graph.sets cimport root_of, separate, unite
+from _fuzzyext.runtime.grid cimport data_of
 from _fuzzyext.runtime.memory cimport Arena
 from _fuzzyext.runtime.signals cimport heed_ctrl_c
 
@@ -25,18 +27,36 @@ def labels(const int32_t[::1] parent, const int32_t[::1] rank, int32_t level):
     return result
 
 
-def coarsen(int32_t[::1] parent, int32_t[::1] rank, double[::1] levels):
-    cdef Arena arena = Arena()
-    cdef int32_t* new_rank = <int32_t*>arena.take(levels.shape[0], sizeof(int32_t))
-    cdef Py_ssize_t i, last = 0
+def similarities(values, double divisor, places):
+    cdef Py_ssize_t i, count = len(values)
+    result = np.empty(count + 1)
+    cdef const double* given = <const double*>data_of(values)
+    cdef double* levels = <double*>data_of(result)
+    cdef double scale = 0 if places is None else 10**places
     with nogil:
-        for i in range(levels.shape[0]):
+        for i in range(count):
+            levels[i] = 1 + given[i] / divisor
+            if scale:
+                levels[i] = rint(levels[i] * scale) / scale
+        levels[count] = 1
+    return result
+
+
+def coarsen(parent_array, rank_array, level_array, /):
+    cdef Arena arena = Arena()
+    cdef Py_ssize_t i, last = 0, n = len(parent_array), count = len(level_array)
+    cdef int32_t* parent = <int32_t*>data_of(parent_array)
+    cdef int32_t* rank = <int32_t*>data_of(rank_array)
+    cdef double* levels = <double*>data_of(level_array)
+    cdef int32_t* new_rank = <int32_t*>arena.take(count, sizeof(int32_t))
+    with nogil:
+        for i in range(count):
             last += levels[i] != levels[last]
             levels[last], new_rank[i] = levels[i], <int32_t>last
-        if last + 1 < levels.shape[0]:
-            for i in range(1, parent.shape[0]):
+        if last + 1 < count:
+            for i in range(1, n):
                 rank[i] = new_rank[rank[i]]
-            for i in range(1, parent.shape[0]):
+            for i in range(1, n):
                 if rank[parent[i]] == rank[i]:
                     parent[i] = parent[parent[i]]
     return last + 1
