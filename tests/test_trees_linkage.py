@@ -15,11 +15,14 @@ CENTRED = ["centroid", "median", "ward"]
 METHODS = ["single", "complete", "average", "weighted", *CENTRED]
 
 
-@pytest.fixture(params=["python", "one by one", "rounds", "scan", "kd-tree"])
+@pytest.fixture(params=["python", "one by one", "rounds", "scan", "kd-tree", "codes"])
 def route(request, using, monkeypatch):
     """Sends small inputs down each of the paths that large ones take."""
-    monkeypatch.setattr(compiled, "_NARROW", 0)
-    monkeypatch.setattr(compiled, "_WIDE", 0 if request.param in ("scan", "kd-tree") else 10**6)
+    monkeypatch.setattr(compiled, "_NARROW", 10**6 if request.param == "scan" else 0)
+    if request.param != "one by one":
+        monkeypatch.setattr(compiled, "_MOST_FOR_TABLE", 0)
+    if request.param == "codes":
+        monkeypatch.setattr(compiled, "_FEWEST_FOR_CODES", 0)
     if request.param == "kd-tree":
         monkeypatch.setattr(compiled, "_ROWS_PER_ORTHANT", 0)
     if request.param == "rounds":
@@ -89,9 +92,56 @@ def test_larger_inputs_on_every_instruction_set_and_thread_count(using, rng, met
 
 
 def test_a_scan_shared_among_threads(rng):
-    X = rng.normal(size=(2000, 50))
-    assert_same_tree(fx.linkage(X, "ward", n_jobs=3), hierarchy.linkage(X, "ward"))
-    assert_array_equal(*(fx.linkage(X > 0, "ward", n_jobs=threads) for threads in (1, 3)))
+    X = rng.normal(size=(9100, 8)).round(1)
+    assert_array_equal(*(fx.linkage(X, "ward", n_jobs=threads) for threads in (1, 3)))
+
+
+OF_MEANS = [*((m, "euclidean") for m in CENTRED), ("average", "cosine"), ("average", "sqeuclidean")]
+
+
+@pytest.mark.parametrize(("method", "metric"), OF_MEANS)
+def test_wide_rows_in_linear_memory(using, rng, method, metric):
+    n = 1300
+    X = rng.normal(size=(n, 41)) / np.arange(1, 42)
+    X[: n // 4] += 300  # too far from the rest for the codes to tell these rows apart
+    for y in X.astype(np.float32), X:
+        expected = hierarchy.linkage(
+            fx.pairwise_distances(y, metric=metric)[np.triu_indices(n, 1)], method
+        )
+        tracemalloc.start()
+        Z = fx.linkage(y, method, metric, n_jobs=3)
+        _, peak = tracemalloc.get_traced_memory()
+        tracemalloc.stop()
+        assert peak < n * n * 2
+        assert_same_tree(Z, expected, 1e-11)
+    for tied in X.round(1), X > 0:
+        threaded = fx.linkage(tied, method, metric, n_jobs=3)
+        for simd in dispatch.available():
+            with using(simd):
+                assert_array_equal(fx.linkage(tied, method, metric, n_jobs=1), threaded)
+
+
+@pytest.mark.parametrize("route", ["codes"], indirect=True)
+@pytest.mark.parametrize(("method", "metric"), OF_MEANS)
+def test_codes_find_closest_pairs_among_ties_and_weights(route, rng, method, metric):
+    for X in rng.integers(1, 4, (70, 3)), np.eye(40), rng.random((40, 64)) < 0.5:
+        replay(fx.linkage(X, method, metric), X * 1.0, method, cdist(X, X, metric))
+    X, weights = rng.normal(size=(60, 9)), rng.integers(1, 9, 60)
+    of_copies = hierarchy.linkage(X.repeat(weights, 0), method, metric)[-59:, 2]
+    assert_allclose(fx.linkage(X, method, metric, sample_weight=weights)[:, 2], of_copies, 1e-11)
+
+
+def test_rounds_in_the_kd_tree(rng):
+    X, weights = rng.normal(size=(2100, 2)), rng.integers(1, 3, 2100)
+    of_copies = hierarchy.linkage(X.repeat(weights, 0), "ward")[-2099:, 2]
+    assert_allclose(fx.linkage(X, "ward", sample_weight=weights)[:, 2], of_copies, 1e-11)
+    for tied in rng.normal(size=(20_000, 2)).round(2), np.arange(3000.0)[:, None]:
+        Z = fx.linkage(tied, "ward", n_jobs=3)
+        assert_array_equal(Z, fx.linkage(tied, "ward", n_jobs=1))
+        assert (np.diff(Z[:, 2]) >= 0).all()
+        # Each merge adds half of its squared height to the sum of squares.
+        assert np.square(Z[:, 2]).sum() / 2 == pytest.approx(tied.var(axis=0).sum() * len(tied))
+        assert fx.cut_tree(Z, height=0).max() + 1 == len(np.unique(tied, axis=0))
 
 
 @pytest.mark.parametrize("method", METHODS)

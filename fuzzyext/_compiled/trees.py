@@ -4,12 +4,15 @@ import numpy as np
 
 from _fuzzyext.linkage import lance_williams
 from _fuzzyext.linkage.centre_index import by_index
+from _fuzzyext.linkage.centre_rounds import by_rounds
 from _fuzzyext.linkage.centres import by_scan
 from _fuzzyext.linkage.cophenetic import cophenet, loss, node_sums
+from _fuzzyext.linkage.finishing import ascending, with_distances
 from _fuzzyext.linkage.isotonic import isotonic_heights
 from _fuzzyext.linkage.mutual_pairs import merge_mutual_pairs
 from _fuzzyext.linkage.paths import shortest_paths
 from _fuzzyext.linkage.regraft import descend
+from _fuzzyext.linkage.wide import by_codes
 from _fuzzyext.pairs.extremes import extremes
 from _fuzzyext.pairs.pairwise import condensed
 from _fuzzyext.views.cuts import linkage_rows
@@ -17,13 +20,12 @@ from fuzzyext._compiled import spanning
 from fuzzyext._model.dendrogram import (
     Join,
     Rule,
-    ascending,
     class_matrix,
     squaring_unit,
     ward_distances,
-    with_distances,
 )
-from fuzzyext._model.points import Points
+from fuzzyext._model.points import Finish, Fold, Points
+from fuzzyext._model.rows import UnitRows
 from fuzzyext._model.shapes import objects_in
 from fuzzyext._model.types import Floats
 from fuzzyext._runtime.call import Call
@@ -42,22 +44,58 @@ __all__ = [
 ]
 
 SEARCH_EFFORT = 4_000_000
-_NARROW = 8  # columns for which a scan of the centres beats a matrix at any size
-_WIDE = 32  # up to this many rows for each column, a matrix is only some copies of the input
+_MOST_FOR_TABLE = 256  # rows whose spanning tree is found sooner than an index is set up
+_NARROW = 8  # columns for which a scan of the centres beats a matrix, and codes, at any size
 _ROWS_PER_ORTHANT = 512  # from here a kd-tree beats a scan
+_FEWEST_FOR_CODES = 1200  # rows; with fewer, making the codes costs more than they save
+_ANCHOR_SAMPLE = 64  # rows; their median adds 2% to the squared length of a Gaussian row
 _FEWEST_FOR_ROUNDS = 400  # with fewer classes the columns are in cache anyway
 
 
 def of_points(points: Points, rule: Rule, weights: Floats | None, call: Call) -> Floats:
     n, features = points.rows.shape
-    if rule == Rule.SINGLE:
+    if rule == Rule.SINGLE and n > _MOST_FOR_TABLE:
         return linkage_rows(*spanning.tree_of_points(points, call))
-    if rule.uses_centres and not points.is_sparse and (features <= _NARROW or n > _WIDE * features):
-        search = by_index if n >> features >= _ROWS_PER_ORTHANT else by_scan
-        return search(points.dense(), rule, weights, call)
+    if rule.uses_centres and not points.is_sparse:
+        is_indexed = n >> features >= _ROWS_PER_ORTHANT
+        if is_indexed or features <= _NARROW:
+            return _by_centres(points.dense(), rule, weights, is_indexed, call)
+    if n >= _FEWEST_FOR_CODES and _follows_from_means(points, rule):
+        return _by_codes(points, rule, weights, call)
     distances = class_matrix(n * (n - 1) // 2)
     condensed(points, distances, call.stage(0.3))
+    if rule == Rule.SINGLE:
+        return of_distances(distances, rule, weights, call.stage(1))
     return _by_rule(distances, rule, weights, call, scratch=distances)
+
+
+def _follows_from_means(points: Points, rule: Rule) -> bool:
+    """A mean of squared distances does, and a cosine's distance is half of one."""
+    is_squared = points.fold == Fold.SQUARES and points.finish in (Finish.PLAIN, Finish.HALF)
+    return not points.is_sparse and (rule.uses_centres or (rule == Rule.AVERAGE and is_squared))
+
+
+def _by_centres(
+    rows: Floats, rule: Rule, weights: Floats | None, is_indexed: bool, call: Call
+) -> Floats:
+    if rule != Rule.WARD:
+        return with_distances((by_index if is_indexed else by_scan)(rows, rule, weights, call), 1)
+    call.stage(0.95)
+    matrix = by_rounds(rows, weights, call) if is_indexed else by_scan(rows, rule, weights, call)
+    return with_distances(ascending(matrix, call.stage(1)), 1)
+
+
+def _by_codes(points: Points, rule: Rule, weights: Floats | None, call: Call) -> Floats:
+    n = len(points.rows)
+    # A median stays among the rows whatever strays there are, which keeps the codes sharp.
+    anchor = np.median(points.take(np.arange(0, n, n // _ANCHOR_SAMPLE + 1)).dense(), axis=0)
+    rows = points.rows if isinstance(points.rows, np.ndarray | UnitRows) else points.dense()
+    matrix = by_codes(rows, anchor, rule, weights, call)
+    if rule in (Rule.AVERAGE, Rule.WARD):
+        matrix = ascending(matrix, call.stage(1))
+    if points.finish == Finish.HALF:
+        matrix[:, 2] /= 2
+    return with_distances(matrix, 1 if rule.uses_centres else 0)
 
 
 def of_distances(distances: Floats, rule: Rule, weights: Floats | None, call: Call) -> Floats:
@@ -102,4 +140,4 @@ def _by_rule(
     late = lance_williams.merge_rest(costs, sizes, rule, _spare_rows(left), call.stage(1))
     nodes = np.append(nodes, np.arange(n + len(early), 2 * n - 1))
     late[:, :2] = nodes[late[:, :2].astype(np.intp)]
-    return with_distances(ascending(np.concatenate([early, late])), unit)
+    return with_distances(ascending(np.concatenate([early, late]), call), unit)

@@ -90,17 +90,6 @@ def class_matrix(*shape: int) -> Floats:
     return allocate(shape, "the matrix of distances", advice)
 
 
-def ascending(matrix: Floats) -> Floats:
-    """A linkage matrix with no child above its parent, its rows put in order of height."""
-    n = len(matrix) + 1
-    order = np.argsort(matrix[:, 2], kind="stable")
-    number = np.arange(2 * n - 1)
-    number[n + order] = np.arange(n, 2 * n - 1)
-    matrix = matrix[order]
-    matrix[:, :2] = np.sort(number[matrix[:, :2].astype(np.intp)], axis=1)
-    return matrix
-
-
 def ward_distances(distances: Floats, weights: Floats, out: Floats, call: Call) -> Floats:
     """Ward's distances between single objects with weights, condensed. `out` may be the input."""
 
@@ -114,11 +103,3 @@ def ward_distances(distances: Floats, weights: Floats, out: Floats, call: Call) 
 def squaring_unit(largest: float) -> float:
     """The power of two to multiply distances by before squaring them."""
     return 2.0 ** min(LARGEST_EXPONENT - math.frexp(largest)[1], 1000)
-
-
-def with_distances(matrix: Floats, unit: float) -> Floats:
-    """Turns the heights of a linkage matrix back from squares in that unit, in place."""
-    if unit:
-        with np.errstate(over="ignore", under="ignore"):
-            matrix[:, 2] = np.sqrt(matrix[:, 2]) / unit
-    return matrix

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from fuzzyext._input.errors import Argument, InputError
-from fuzzyext._input.options import whole_number
+from fuzzyext._input.options import checked_distance, whole_number
 from fuzzyext._model.types import Integers
 from fuzzyext.hierarchy._cores import core_labels
 from fuzzyext.hierarchy._distances import DistanceJoins
@@ -63,12 +63,6 @@ def require_distances(exact: DistanceJoins | None) -> DistanceJoins:
     return exact
 
 
-def _cut_by_distance(exact: DistanceJoins, distance: object, min_size: int) -> Cut:
-    if not isinstance(distance, Real) or not float(distance) >= 0:
-        raise InputError(Argument("distance"), f" must be a number from 0 up; got {distance!r}")
-    return cut_at(exact, int(exact.levels.searchsorted(-float(distance))), min_size)
-
-
 def find_cut(
     joins: Joins,
     exact: DistanceJoins | None,
@@ -83,7 +77,8 @@ def find_cut(
     if distance is not None:
         if alpha is not None or n_clusters is not None:
             raise ValueError("give only one of alpha, n_clusters and distance")
-        return _cut_by_distance(require_distances(exact), distance, size)
+        exact = require_distances(exact)
+        return cut_at(exact, int(exact.levels.searchsorted(-checked_distance(distance))), size)
     if alpha is not None:
         return cut_at(joins, int(joins.levels.searchsorted(float(alpha))), size)
     if n_clusters is None:

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any, BinaryIO, Literal, NoReturn
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from fuzzyext import _backend
 from fuzzyext._input.options import choice, whole_number
 from fuzzyext._input.trees import linkage_matrix
 from fuzzyext._model.merges import Merges
@@ -196,9 +195,7 @@ class Hierarchy:
 
     def to_linkage(self, *, distances: bool = False) -> Floats:
         """A SciPy linkage matrix with heights 1 - α, or with the distances of the merges."""
-        joins = require_distances(self._exact) if distances else self._joins
-        hosts = joins.parent[joins.order]
-        return _backend.active.cuts.linkage_rows(hosts, joins.order, joins.heights())
+        return (require_distances(self._exact) if distances else self._joins).linkage_matrix()
 
     def plot(
         self,

@@ -53,6 +53,11 @@ class Joins:
         """How far below the last level each step is made."""
         return self.levels[-1] - self.levels[self.rank[self.order]] + 0.0  # never -0
 
+    def linkage_matrix(self) -> Floats:
+        return _backend.active.cuts.linkage_rows(
+            self.parent[self.order], self.order, self.heights()
+        )
+
     def centrality(self) -> Floats:
         """Minus each object's total distance to the others, along the tree.
 

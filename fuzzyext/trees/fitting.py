@@ -8,10 +8,12 @@ from numpy.typing import ArrayLike
 from fuzzyext import _backend
 from fuzzyext._input.options import whole_number
 from fuzzyext._input.trees import linkage_matrix, targets
-from fuzzyext._model.dendrogram import Targets, Tree, ascending
+from fuzzyext._model.dendrogram import Targets, Tree
+from fuzzyext._model.merges import Merges
 from fuzzyext._model.types import Floats
 from fuzzyext._runtime.call import Call, Progress
-from fuzzyext.hierarchy._steps import drawing_of
+from fuzzyext.hierarchy._joins import Joins
+from fuzzyext.hierarchy._steps import drawing_of, steps_of
 from fuzzyext.trees.search import best_tree, with_best_heights
 
 _SAFE_EXPONENT = 200  # within it, a sum of weighted squares stays in range
@@ -55,8 +57,9 @@ def fit_levels(
     tree = linkage_matrix(Z)
     with Call(n_jobs, progress) as call:
         scaled, exponent = _in_safe_units(targets(d, weights, call, tree))
-        fitted = with_best_heights(tree.children, drawing_of(tree.children), scaled, call)
-        return _as_matrix(fitted, exponent)
+        drawing = drawing_of(tree.children)
+        fitted = with_best_heights(tree.children, drawing, scaled, call)
+        return np.column_stack([*_in_user_units(fitted, exponent), drawing.sizes()])
 
 
 def fit_tree(
@@ -77,7 +80,9 @@ def fit_tree(
         scaled, exponent = _in_safe_units(targets(d, weights, call.stage(0)))
         if scaled.distances.size == 0:
             return np.empty((0, 4))
-        return ascending(_as_matrix(best_tree(scaled, generator, call), exponent))
+        tree = _in_user_units(best_tree(scaled, generator, call), exponent)
+        parent, rank, values = steps_of(tree).merges
+        return Joins(Merges(parent, rank, np.append(values, 0))).linkage_matrix()
 
 
 def _scaled(values: Floats) -> tuple[Floats, int]:
@@ -98,6 +103,5 @@ def _in_safe_units(given: Targets) -> tuple[Targets, int]:
     return Targets(distances, weights), exponent
 
 
-def _as_matrix(tree: Tree, exponent: int) -> Floats:
-    sizes = drawing_of(tree.children).sizes()
-    return np.column_stack([tree.children, np.ldexp(tree.heights, exponent), sizes])
+def _in_user_units(tree: Tree, exponent: int) -> Tree:
+    return Tree(tree.children, np.ldexp(tree.heights, exponent))

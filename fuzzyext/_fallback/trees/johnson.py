@@ -11,7 +11,6 @@ from fuzzyext._model.dendrogram import (
     class_matrix,
     squaring_unit,
     ward_distances,
-    with_distances,
 )
 from fuzzyext._model.points import Points
 from fuzzyext._model.shapes import condensed_form, objects_in, square_form
@@ -81,7 +80,10 @@ def of_distances(distances: Floats, rule: Rule, weights: Floats | None, call: Ca
     unit = squaring_unit(distances.max()) if rule.uses_centres else 0
     classes = _Classes((distances * unit) ** 2 if unit else distances, weights)
     matrix = classes.merge_all(lambda a, b, others: classes.by_rule(rule, a, b, others), call)
-    return with_distances(matrix, unit)
+    if unit:
+        with np.errstate(over="ignore", under="ignore"):
+            matrix[:, 2] = np.sqrt(matrix[:, 2]) / unit
+    return matrix
 
 
 def of_function(distances: Floats, join: Join, call: Call) -> Floats:

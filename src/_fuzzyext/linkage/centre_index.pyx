@@ -6,86 +6,131 @@ classes grow, so the tree is built anew whenever half of the classes are gone.
 
 from libc.float cimport DBL_EPSILON
 from libc.math cimport INFINITY, fabs
-from libc.stdint cimport int32_t
 
-from _fuzzyext.index.kdtree cimport DEPTH, KdTree, Node, build_tree
-from _fuzzyext.linkage.centres cimport Centres
-from _fuzzyext.linkage.johnson cimport Candidate
-from _fuzzyext.linkage.updates cimport Rule
+from _fuzzyext.index.kdtree cimport DEPTH, Node, build_tree
+from _fuzzyext.linkage.queue cimport Candidate
 from _fuzzyext.rows.source cimport doubles
-from _fuzzyext.runtime.memory cimport Arena
-from _fuzzyext.runtime.threads cimport Team
+from _fuzzyext.runtime.threads cimport Job, Team
 from _fuzzyext.simd.dispatch cimport kernels
-from _fuzzyext.simd.linkage_kernels cimport CentrePanels, Nearest, lane_of
+from _fuzzyext.simd.linkage_kernels cimport lane_of
 from _fuzzyext.simd.metric cimport PANEL, panels_for
 
 cdef enum:
-    LEAF_SIZE = 64
+    LEAF_SIZE = 64  # scanning eight panels costs about as much as a step down the tree saves
+    STRIP = 64  # leaves, or as many leaves' worth of slots, in a task
 
-ctypedef struct Pending:
-    double bound
-    int32_t cell
+ctypedef enum Phase:
+    GATHERING
+    MOVING
+    FITTING
+
+
+cdef class Arranging(Job):
+    cdef Indexed classes
+    cdef Phase phase
+    cdef Py_ssize_t count
+
+    cdef int perform(self, Phase phase, Py_ssize_t count, Team team) except -1:
+        cdef Py_ssize_t strip = STRIP * LEAF_SIZE if phase == GATHERING else STRIP
+        self.phase, self.count = phase, count
+        return team.map(self, (count + strip - 1) // strip)
+
+    cdef int run(self, Py_ssize_t task, int worker) except -1 nogil:
+        cdef Py_ssize_t at, strip = STRIP * LEAF_SIZE if self.phase == GATHERING else STRIP
+        for at in range(task * strip, min((task + 1) * strip, self.count)):
+            if self.phase == GATHERING:
+                self.gather(at)
+                continue
+            if self.phase == MOVING:
+                self.move_in(self.classes.index.leaves[at])
+            self.classes.refit(self.classes.index.leaves[at])
+        return 0
+
+    cdef inline void gather(self, Py_ssize_t row) noexcept nogil:
+        cdef Py_ssize_t k, features = self.classes.panels.features
+        cdef Py_ssize_t slot = self.classes.origins[row], lane = lane_of(slot, features)
+        self.classes.nodes[row] = self.classes.node_in[slot]
+        for k in range(features):
+            self.classes.rows[row * features + k] = self.classes.panels.coarse[lane + k * PANEL]
+
+    cdef inline void move_in(self, int32_t cell) noexcept nogil:
+        cdef Node leaf = self.classes.index.nodes[cell]
+        cdef Py_ssize_t slot, row
+        self.classes.filled[cell] = leaf.stop - leaf.start
+        for slot in range(leaf.start, leaf.stop):
+            row = self.classes.index.order[slot]
+            self.classes.copy(
+                &self.classes.spare, self.classes.origins[row], slot, self.classes.nodes[row]
+            )
+            self.classes.cell_of[slot] = cell
+
+
+cdef inline Pending bounded(Indexed classes, Py_ssize_t slot, int32_t cell) noexcept nogil:
+    """A cell with a lower bound on its costs from a slot. That of an empty one is infinite."""
+    cdef const CentrePanels* panels = &classes.panels
+    cdef Py_ssize_t k, features = panels.features, at = lane_of(slot, features)
+    cdef const double* box = classes.index.box(cell)
+    cdef double coarse, fine, gap, total = 0
+    for k in range(features):
+        coarse, fine = panels.coarse[at + k * PANEL], panels.fine[at + k * PANEL]
+        gap = max((box[k] - coarse) - fine, (coarse - box[features + k]) + fine)
+        gap += fabs(gap)  # twice its positive part, without a branch
+        total += gap * gap
+    return Pending(0.25 * total / (panels.lightness[slot] + classes.lightest[cell]), cell)
 
 
 cdef class Indexed(Centres):
     """A slot is a position in the kd-tree. Its nodes are called cells, since classes are nodes."""
 
-    cdef KdTree index
-    cdef Arena cell_arena
-    cdef Py_ssize_t living
-    cdef int32_t* parent  # of each cell
-    cdef int32_t* filled  # the number of classes in each leaf cell
-    cdef double* lightest  # the greatest lightness in each cell
-    cdef int32_t* cell_of  # each slot
-    cdef CentrePanels spare
-    cdef double* rows
+    cdef int begin(self, const double[:, ::1] rows, weights, Rule rule, call) except -1:
+        cdef Py_ssize_t n = rows.shape[0], features = rows.shape[1]
+        self.load(rows, weights, rule, n, Team(call, 100.0 * n * features))
+        self.spare = self.new_panels(n, features)
+        self.rows = <double*>self.arena.take(n * features, sizeof(double))
+        self.cell_of = <int32_t*>self.arena.take(3 * n, sizeof(int32_t))
+        self.origins, self.nodes = self.cell_of + n, self.cell_of + 2 * n
+        return self.arrange(n)
 
     cdef int arrange(self, Py_ssize_t slots) except -1:
         """Builds the tree over the classes in the first `slots` slots, and moves them into it."""
-        cdef Arena scratch = Arena()
-        cdef Py_ssize_t slot, k, count = 0, features = self.panels.features
-        cdef int32_t* nodes = <int32_t*>scratch.take(self.living, sizeof(int32_t))
-        cdef int32_t node
-        with nogil:
-            for slot in range(slots):
-                if self.node_in[slot] >= 0:
-                    for k in range(features):
-                        self.rows[count * features + k] = (
-                            self.panels.coarse[lane_of(slot, features) + k * PANEL]
-                        )
-                    nodes[count] = self.node_in[slot]
-                    count += 1
+        cdef Py_ssize_t slot, cell, count = 0
+        for slot in range(slots):
+            self.origins[count] = slot
+            count += self.node_in[slot] >= 0
+        # A team of its own, since the call's may be in the middle of a job.
         cdef Team team = Team(self.team.call, 50.0 * count)
-        self.index = build_tree(doubles(self.rows, features), NULL, count, LEAF_SIZE, 0, team)
-        self.panels, self.spare = self.spare, self.panels
-        with nogil:
-            for slot in range(count):
-                if slot % 4096 == 0:
-                    self.team.check(0)
-                node = nodes[self.index.order[slot]]
-                self.copy(&self.spare, self.slot_of[node], slot, node)
-            for slot in range(count, panels_for(count) * PANEL):
-                self.vacate(slot)
-        return self.link_cells()
-
-    cdef int link_cells(self) except -1:
-        cdef Py_ssize_t cell, slot
-        cdef Node node
+        cdef Arranging job = Arranging()
+        team.done, job.classes = self.team.done, self
+        job.perform(GATHERING, count, team)
+        self.index = build_tree(
+            doubles(self.rows, self.panels.features), NULL, count, LEAF_SIZE, 0, team
+        )
         self.cell_arena = Arena()
         self.parent = <int32_t*>self.cell_arena.take(self.index.node_count, sizeof(int32_t))
         self.filled = <int32_t*>self.cell_arena.take(self.index.node_count, sizeof(int32_t))
         self.lightest = <double*>self.cell_arena.zeros(self.index.node_count, sizeof(double))
-        with nogil:
-            for cell in reversed(range(self.index.node_count)):
-                node = self.index.nodes[cell]
-                if node.right:
-                    self.parent[cell + 1] = self.parent[node.right] = cell
-                else:
-                    self.filled[cell] = node.stop - node.start
-                    for slot in range(node.start, node.stop):
-                        self.cell_of[slot] = cell
+        self.panels, self.spare = self.spare, self.panels
+        job.perform(MOVING, self.index.leaf_count, team)
+        for slot in range(count, panels_for(count) * PANEL):
+            self.vacate(slot)
+        for cell in reversed(range(self.index.node_count)):
+            if self.index.nodes[cell].right:
+                self.parent[cell + 1] = self.parent[self.index.nodes[cell].right] = cell
                 self.refit(cell)
         return 0
+
+    cdef int refit_all(self) except -1:
+        cdef Arranging job = Arranging()
+        cdef Py_ssize_t cell
+        job.classes = self
+        job.perform(FITTING, self.index.leaf_count, self.team)
+        for cell in reversed(range(self.index.node_count)):
+            if self.index.nodes[cell].right:
+                self.refit(cell)
+        return 0
+
+    cdef bint is_half_empty(self) noexcept nogil:
+        return 2 * self.living() <= self.index.count and self.index.node_count > 1
 
     cdef bint refit(self, Py_ssize_t cell) noexcept nogil:
         """Fits a cell's bounds to its content, and says whether they changed."""
@@ -119,18 +164,6 @@ cdef class Indexed(Centres):
         while self.refit(cell) and cell:
             cell = self.parent[cell]
 
-    cdef inline Pending bounded(self, Py_ssize_t slot, int32_t cell) noexcept nogil:
-        """A cell with a lower bound on its costs from a slot. That of an empty one is infinite."""
-        cdef Py_ssize_t k, features = self.panels.features, at = lane_of(slot, features)
-        cdef const double* box = self.index.box(cell)
-        cdef double coarse, fine, gap, total = 0
-        for k in range(features):
-            coarse, fine = self.panels.coarse[at + k * PANEL], self.panels.fine[at + k * PANEL]
-            gap = max((box[k] - coarse) - fine, (coarse - box[features + k]) + fine)
-            gap += fabs(gap)  # twice its positive part, without a branch
-            total += gap * gap
-        return Pending(0.25 * total / (self.panels.lightness[slot] + self.lightest[cell]), cell)
-
     cdef void descend(self, Py_ssize_t slot, Pending top, Nearest* best) noexcept nogil:
         cdef Pending pending[DEPTH]
         cdef Pending near, far
@@ -143,8 +176,8 @@ cdef class Indexed(Centres):
                 continue
             node = self.index.nodes[pending[depth].cell]
             if node.right:
-                near = self.bounded(slot, pending[depth].cell + 1)
-                far = self.bounded(slot, node.right)
+                near = bounded(self, slot, pending[depth].cell + 1)
+                far = bounded(self, slot, node.right)
                 pending[depth + (near.bound <= far.bound)] = near
                 pending[depth + (near.bound > far.bound)] = far
                 depth += 2
@@ -161,8 +194,8 @@ cdef class Indexed(Centres):
         self.descend(slot, Pending(0, cell), &best)
         while cell and best.cost > 0:
             parent = self.parent[cell]
-            other = self.bounded(
-                slot, self.index.nodes[parent].right if cell == parent + 1 else parent + 1
+            other = bounded(
+                self, slot, self.index.nodes[parent].right if cell == parent + 1 else parent + 1
             )
             if other.bound < best.cost:
                 self.descend(slot, other, &best)
@@ -176,15 +209,14 @@ cdef class Indexed(Centres):
     cdef int join(self, Candidate pair, int32_t node, Nearest* nearest) except -1 nogil:
         cdef int32_t emptied = self.cell_of[self.unite(pair, node)]
         cdef Py_ssize_t slot = self.slot_of[node]
-        self.living -= 1
         self.filled[emptied] -= 1
-        if 2 * self.living <= self.index.count and self.index.node_count > 1:
+        if self.is_half_empty():
             with gil:
                 self.arrange(self.index.count)
         else:
             if self.filled[emptied] % PANEL == 0:  # meanwhile the bounds are loose, but hold
                 self.refit_upwards(emptied)
-            if self.bounded(slot, self.cell_of[slot]).bound > 0:
+            if bounded(self, slot, self.cell_of[slot]).bound > 0:
                 self.refit_upwards(self.cell_of[slot])
         return self.search(node, nearest)
 
@@ -193,11 +225,8 @@ cdef class Indexed(Centres):
 
 
 def by_index(const double[:, ::1] rows, Rule rule, weights, call):
+    """The linkage matrix, with costs for heights."""
     cdef Indexed classes = Indexed()
-    cdef Py_ssize_t n = rows.shape[0], features = rows.shape[1]
-    classes.load(rows, weights, rule, n, Team(call, 100.0 * n * features))
-    classes.living, classes.spare = n, classes.new_panels(n, features)
-    classes.rows = <double*>classes.arena.take(n * features, sizeof(double))
-    classes.cell_of = <int32_t*>classes.arena.take(n, sizeof(int32_t))
-    classes.arrange(n)
-    return classes.tree(False)
+    classes.begin(rows, weights, rule, call)
+    classes.merge_in_order(False)
+    return classes.matrix

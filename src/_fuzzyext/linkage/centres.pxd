@@ -1,6 +1,7 @@
 from libc.stdint cimport int32_t
 
-from _fuzzyext.linkage.johnson cimport Candidate, Classes
+from _fuzzyext.linkage.johnson cimport Classes
+from _fuzzyext.linkage.queue cimport Candidate
 from _fuzzyext.linkage.updates cimport Rule
 from _fuzzyext.runtime.threads cimport Team
 from _fuzzyext.simd.linkage_kernels cimport CentrePanels, Nearest
@@ -24,4 +25,3 @@ cdef class Centres(Classes):
     cdef Py_ssize_t unite(self, Candidate pair, int32_t node) noexcept nogil
     cdef Nearest nearest_to(self, Py_ssize_t slot) noexcept nogil
     cdef Nearest as_node(self, Nearest slot) noexcept nogil
-    cdef object tree(self, bint helped)

@@ -1,8 +1,8 @@
 """Centroid, median and Ward linkage from the classes' centres, in linear memory."""
 
-from libc.math cimport INFINITY, sqrt
+from libc.math cimport INFINITY
 
-from _fuzzyext.linkage.updates cimport WARD, union_of
+from _fuzzyext.linkage.updates cimport lightness_of, union_of
 from _fuzzyext.simd.dispatch cimport kernels
 from _fuzzyext.simd.linkage_kernels cimport lane_of
 from _fuzzyext.simd.metric cimport PANEL, panels_for
@@ -43,7 +43,7 @@ cdef class Centres(Classes):
 
     cdef void occupy(self, Py_ssize_t slot, int32_t node) noexcept nogil:
         self.node_in[slot], self.slot_of[node] = node, slot
-        self.panels.lightness[slot] = 0.5 / self.size[node] if self.rule == WARD else 0.5
+        self.panels.lightness[slot] = lightness_of(self.rule, self.size[node])
 
     cdef void vacate(self, Py_ssize_t slot) noexcept nogil:
         self.node_in[slot] = -1
@@ -94,20 +94,11 @@ cdef class Centres(Classes):
         cdef Nearest found = self.as_node(self.nearest_to(slot))
         return Candidate(found.cost, self.node_in[slot], found.index)
 
-    cdef object tree(self, bint helped):
-        cdef Py_ssize_t step
-        self.merge_in_order(helped)
-        for step in range(self.n - 1):
-            self.merges[step, 2] = sqrt(self.merges[step, 2])
-            if self.rule == WARD and step:  # rounding can lower a tied merge
-                self.merges[step, 2] = max(self.merges[step, 2], self.merges[step - 1, 2])
-        return self.matrix
-
 
 cdef class Scanned(Centres):
     """Slots in order of age, each search a scan of the earlier ones."""
 
-    cdef Py_ssize_t used, living
+    cdef Py_ssize_t used
     cdef Py_ssize_t leaves  # the slots that hold a leaf or nothing, and so no fine part
     cdef Py_ssize_t seeker  # the slot of the current search
 
@@ -136,8 +127,7 @@ cdef class Scanned(Centres):
         self.copy(&self.panels, slot, self.used, node)
         self.vacate(slot)
         self.used += 1
-        self.living -= 1
-        if self.used - self.living > self.living // SPARSENESS + PANEL:
+        if self.used - self.living() > self.living() // SPARSENESS + PANEL:
             self.close_gaps()
         return self.search(node, nearest)
 
@@ -155,9 +145,11 @@ cdef class Scanned(Centres):
 
 
 def by_scan(const double[:, ::1] rows, Rule rule, weights, call):
+    """The linkage matrix, with costs for heights."""
     cdef Scanned classes = Scanned()
     cdef Py_ssize_t n = rows.shape[0]
     cdef Team team = Team(call, 0.03 * n * n * rows.shape[1])
     classes.load(rows, weights, rule, n + n // SPARSENESS + PANEL, team)
-    classes.used = classes.living = classes.leaves = n
-    return classes.tree(n * rows.shape[1] >= 2 * SHARED)
+    classes.used = classes.leaves = n
+    classes.merge_in_order(n * rows.shape[1] >= 2 * SHARED)
+    return classes.matrix

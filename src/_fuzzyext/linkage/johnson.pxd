@@ -1,13 +1,10 @@
 from libc.stdint cimport int32_t
 
+from _fuzzyext.linkage.queue cimport Candidate
 from _fuzzyext.pairs.relay cimport Relay
 from _fuzzyext.runtime.memory cimport Arena
 from _fuzzyext.runtime.threads cimport Team
 from _fuzzyext.simd.linkage_kernels cimport Nearest
-
-ctypedef struct Candidate:
-    double cost
-    int32_t node, partner
 
 
 cdef class Classes(Relay):
@@ -21,8 +18,13 @@ cdef class Classes(Relay):
 
     cdef int open(self, Py_ssize_t n, weights, Team team) except -1
     cdef int merge_in_order(self, bint helped, double most_searches=*) except -1
+    cdef int survey(self, double goal) except -1
     cdef int merge(self, Candidate pair, Nearest* nearest) except -1 nogil
+    cdef int32_t record(self, Candidate pair, Py_ssize_t step) noexcept nogil
     cdef Candidate first_candidate(self, Py_ssize_t turn) noexcept nogil
     cdef int search(self, int32_t node, Nearest* nearest) except -1 nogil
     cdef int join(self, Candidate pair, int32_t node, Nearest* nearest) except -1 nogil
     cdef double remaining(self, double left) noexcept nogil
+
+    cdef inline Py_ssize_t living(self) noexcept nogil:
+        return self.n - self.merged

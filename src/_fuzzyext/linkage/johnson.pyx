@@ -14,32 +14,13 @@ import numpy as np
 
 from libc.math cimport INFINITY
 
+from _fuzzyext.linkage.queue cimport BRANCHES, drop_head, heapify, sink
 from _fuzzyext.runtime.threads cimport Job
-from _fuzzyext.simd.vector cimport prefetch
 
 cdef enum:
-    BRANCHES = 4  # of the queue's heap: one cache line of candidates
-    STRIP = 16  # leaves in a task of the survey
+    STRIP = 16  # classes in a task of the survey
 
 cdef double SURVEY_SHARE = 0.2  # of the progress
-
-
-cdef inline void sink(
-    Candidate* heap, Py_ssize_t count, Py_ssize_t at, Candidate candidate
-) noexcept nogil:
-    """It stays above its equals, so that among ties a fresh candidate is taken at once."""
-    cdef Py_ssize_t child, least
-    while BRANCHES * at + 1 < count:
-        least = BRANCHES * at + 1
-        for child in range(least, least + BRANCHES):
-            prefetch(heap + min(BRANCHES * child + 1, count))
-        for child in range(least + 1, min(least + BRANCHES, count)):
-            least = child if heap[child].cost < heap[least].cost else least
-        if heap[least].cost >= candidate.cost:
-            break
-        heap[at] = heap[least]
-        at = least
-    heap[at] = candidate
 
 
 cdef class Survey(Job):
@@ -47,7 +28,7 @@ cdef class Survey(Job):
 
     cdef int run(self, Py_ssize_t task, int worker) except -1 nogil:
         cdef Py_ssize_t turn
-        for turn in range(task * STRIP, min((task + 1) * STRIP, self.classes.n)):
+        for turn in range(task * STRIP, min((task + 1) * STRIP, self.classes.living())):
             self.classes.queue[turn] = self.classes.first_candidate(turn)
         return 0
 
@@ -69,22 +50,25 @@ cdef class Classes(Relay):
 
     cdef int merge_in_order(self, bint helped, double most_searches=INFINITY) except -1:
         """Merges all, unless stale candidates take more searches than allowed."""
-        cdef Survey survey = Survey()
-        survey.classes, self.most_searches = self, most_searches
-        self.team.map(survey, (self.n + STRIP - 1) // STRIP, SURVEY_SHARE)
+        self.most_searches = most_searches
+        self.survey(SURVEY_SHARE)
         return self.perform(helped)
 
+    cdef int survey(self, double goal) except -1:
+        """Gives each class its candidate, while progress moves up to `goal`."""
+        cdef Survey survey = Survey()
+        survey.classes = self
+        return self.team.map(survey, (self.living() + STRIP - 1) // STRIP, goal)
+
     cdef int lead(self) except -1 nogil:
-        cdef Py_ssize_t at, count = self.n, searches = 0
+        cdef Py_ssize_t count = self.living(), searches = 0
         cdef Candidate head
         cdef Nearest found
-        for at in reversed(range(count // BRANCHES + 1)):
-            sink(self.queue, count, at, self.queue[at])
+        heapify(self.queue, count)
         while self.merged < self.n - 1 and searches < self.most_searches:
             head = self.queue[0]
             if not self.size[head.node]:
-                count -= 1
-                sink(self.queue, count, 0, self.queue[count])
+                drop_head(self.queue, &count)
                 continue
             self.team.check(0)
             if self.size[head.partner]:
@@ -97,20 +81,25 @@ cdef class Classes(Relay):
 
     cdef int merge(self, Candidate pair, Nearest* nearest) except -1 nogil:
         """Returns the new node, and finds its nearest."""
-        cdef int32_t node = self.n + self.merged
-        self.size[node] = self.size[pair.node] + self.size[pair.partner]
-        self.merges[self.merged, 0] = min(pair.node, pair.partner)
-        self.merges[self.merged, 1] = max(pair.node, pair.partner)
-        self.merges[self.merged, 2] = pair.cost
-        self.merges[self.merged, 3] = self.size[node]
+        cdef int32_t node = self.record(pair, self.merged)
+        self.merged += 1
         self.join(pair, node, nearest)
         self.size[pair.node] = self.size[pair.partner] = 0
-        self.merged += 1
-        self.team.done = 1 - (1 - SURVEY_SHARE) * self.remaining(1 - <double>self.merged / self.n)
+        self.team.done = 1 - (1 - SURVEY_SHARE) * self.remaining(self.living() / <double>self.n)
+        return node
+
+    cdef int32_t record(self, Candidate pair, Py_ssize_t step) noexcept nogil:
+        """Writes one row of the matrix, and returns its node."""
+        cdef int32_t node = self.n + step
+        self.size[node] = self.size[pair.node] + self.size[pair.partner]
+        self.merges[step, 0] = min(pair.node, pair.partner)
+        self.merges[step, 1] = max(pair.node, pair.partner)
+        self.merges[step, 2] = pair.cost
+        self.merges[step, 3] = self.size[node]
         return node
 
     cdef Candidate first_candidate(self, Py_ssize_t turn) noexcept nogil:
-        """That of one leaf for each of n turns. Many threads call this at once."""
+        """That of one class in each turn. Many threads call this at once."""
         return Candidate(INFINITY, turn, -1)
 
     cdef int search(self, int32_t node, Nearest* nearest) except -1 nogil:

@@ -9,7 +9,8 @@ from libc.math cimport INFINITY
 from libc.stdint cimport int32_t
 from libc.string cimport memmove
 
-from _fuzzyext.linkage.johnson cimport Candidate, Classes
+from _fuzzyext.linkage.johnson cimport Classes
+from _fuzzyext.linkage.queue cimport Candidate
 from _fuzzyext.linkage.updates cimport Rule, Union, squared, union_of, updated
 from _fuzzyext.runtime.grid cimport row_start
 from _fuzzyext.runtime.threads cimport Team
@@ -23,26 +24,26 @@ cdef enum:
     PART = 400  # the fewest classes worth handing to another thread
     PATIENCE = 4  # searches for each class; most data needs one or two
 
-ctypedef struct Living:
+ctypedef struct Alive:
     const double* row
     int32_t column, node
 
 
-cdef inline const double* entry(const Living* living, Py_ssize_t a, Py_ssize_t b) noexcept nogil:
+cdef inline const double* entry(const Alive* alive, Py_ssize_t a, Py_ssize_t b) noexcept nogil:
     """The cost between two places is in the newer one's row, at the older one's column."""
-    return living[b].row + living[a].column if a < b else living[a].row + living[b].column
+    return alive[b].row + alive[a].column if a < b else alive[a].row + alive[b].column
 
 
-cdef inline void keep_cheaper(Nearest* best, double cost, const Living* other) noexcept nogil:
+cdef inline void keep_cheaper(Nearest* best, double cost, const Alive* other) noexcept nogil:
     if cost < best.cost:
         best[0] = Nearest(cost, other.node)
 
 
 cdef class Stored(Classes):
-    cdef Living* living  # oldest first, so the leaves lead
+    cdef Alive* alive  # oldest first, so the leaves lead
     cdef Py_ssize_t count, leaves
     cdef double unit  # unless it is 0, the costs between leaves are their distances in it, squared
-    cdef double* costs  # of a new class, by place in `living`
+    cdef double* costs  # of a new class, by place in `alive`
     cdef double** free_rows
     cdef Py_ssize_t free_count
 
@@ -52,10 +53,10 @@ cdef class Stored(Classes):
         cdef bint is_square = distances.ndim == 2
         self.open(n, weights, Team(call, 0.1 * n * n))
         self.count = self.leaves = n
-        self.living = <Living*>self.arena.take(n, sizeof(Living))
+        self.alive = <Alive*>self.arena.take(n, sizeof(Alive))
         self.costs = <double*>self.arena.take(n, sizeof(double))
         for i in range(n):
-            self.living[n - 1 - i] = Living(&flat[0] + row_start(i, n, is_square) - i - 1, i, i)
+            self.alive[n - 1 - i] = Alive(&flat[0] + row_start(i, n, is_square) - i - 1, i, i)
         self.free_count = spare_rows.shape[0]
         self.free_rows = <double**>self.arena.take(self.free_count, sizeof(double*))
         for i in range(self.free_count):
@@ -64,7 +65,7 @@ cdef class Stored(Classes):
 
     cdef Candidate first_candidate(self, Py_ssize_t leaf) noexcept nogil:
         cdef Py_ssize_t later = self.n - 1 - leaf
-        cdef Nearest found = kernels().linkage.least(self.living[later].row + leaf + 1, later, NULL)
+        cdef Nearest found = kernels().linkage.least(self.alive[later].row + leaf + 1, later, NULL)
         if self.unit:
             found.cost = squared(found.cost, self.unit)
         return Candidate(found.cost, leaf, leaf + 1 + found.index)
@@ -75,15 +76,15 @@ cdef class Stored(Classes):
         cdef Py_ssize_t high = self.leaves if leaf else self.count
         while True:
             middle = (low + high) // 2
-            if self.living[middle].node == node:
+            if self.alive[middle].node == node:
                 return middle
-            if (self.living[middle].node > node) == leaf:
+            if (self.alive[middle].node > node) == leaf:
                 low = middle + 1
             else:
                 high = middle
 
     cdef inline double cost(self, Py_ssize_t a, Py_ssize_t b) noexcept nogil:
-        cdef double value = entry(self.living, a, b)[0]
+        cdef double value = entry(self.alive, a, b)[0]
         return squared(value, self.unit) if self.unit and max(a, b) < self.leaves else value
 
     cdef int search(self, int32_t node, Nearest* nearest) except -1 nogil:
@@ -97,14 +98,14 @@ cdef class Stored(Classes):
         cdef Py_ssize_t other
         for other in range(stop):
             if other + AHEAD < stop:
-                prefetch(entry(self.living, place, other + AHEAD))
+                prefetch(entry(self.alive, place, other + AHEAD))
             if other != place:
-                keep_cheaper(&best, self.cost(place, other), &self.living[other])
+                keep_cheaper(&best, self.cost(place, other), &self.alive[other])
         return best
 
     cdef int join(self, Candidate pair, int32_t node, Nearest* nearest) except -1 nogil:
         cdef Py_ssize_t k, newer = self.place_of(pair.node), older = self.place_of(pair.partner)
-        cdef int32_t column = min(self.living[older].column, self.living[newer].column)
+        cdef int32_t column = min(self.alive[older].column, self.alive[newer].column)
         self.measure(pair, newer, older, nearest)
         self.release(older)
         self.release(newer)
@@ -112,22 +113,22 @@ cdef class Stored(Classes):
         cdef double* row = self.free_rows[self.free_count]
         self.costs[older] = self.costs[newer] = 0
         for k in range(self.count):
-            row[self.living[k].column] = self.costs[k]
+            row[self.alive[k].column] = self.costs[k]
         self.remove(newer)
         self.remove(older)
-        self.living[self.count] = Living(row, column, node)
+        self.alive[self.count] = Alive(row, column, node)
         self.count += 1
         return 0
 
     cdef void release(self, Py_ssize_t place) noexcept nogil:
         if place >= self.leaves:
-            self.free_rows[self.free_count] = <double*>self.living[place].row
+            self.free_rows[self.free_count] = <double*>self.alive[place].row
             self.free_count += 1
 
     cdef void remove(self, Py_ssize_t place) noexcept nogil:
         self.leaves -= place < self.leaves
         self.count -= 1
-        memmove(self.living + place, self.living + place + 1, (self.count - place) * sizeof(Living))
+        memmove(self.alive + place, self.alive + place + 1, (self.count - place) * sizeof(Alive))
 
     cdef int measure(
         self, Candidate pair, Py_ssize_t newer, Py_ssize_t older, Nearest* nearest
@@ -156,21 +157,21 @@ cdef class Updated(Stored):
         return self.share(self.count, self.count // PART, nearest)
 
     cdef Nearest part(self, Py_ssize_t start, Py_ssize_t stop) noexcept nogil:
-        cdef const Living* living = self.living
+        cdef const Alive* alive = self.alive
         cdef Py_ssize_t k, large = self.large, small = self.small
         cdef Union joined = self.joined
         cdef Nearest best = Nearest(INFINITY, -1)
         cdef Py_ssize_t ahead = AHEAD if self.count > CACHED else 0
         for k in range(start - ahead, stop):
             if ahead and k + AHEAD < stop:
-                prefetch(entry(living, large, k + AHEAD))
-                prefetch(entry(living, small, k + AHEAD))
+                prefetch(entry(alive, large, k + AHEAD))
+                prefetch(entry(alive, small, k + AHEAD))
             if k >= start and k != large and k != small:
                 self.costs[k] = updated(
                     self.rule, joined, self.cost(large, k), self.cost(small, k),
-                    self.size[living[k].node],
+                    self.size[alive[k].node],
                 )
-                keep_cheaper(&best, self.costs[k], &living[k])
+                keep_cheaper(&best, self.costs[k], &alive[k])
         return best
 
     cdef int follow_chains(self) except -1:
@@ -185,7 +186,7 @@ cdef class Updated(Stored):
             while self.count > 1:
                 self.team.check(0)
                 if length == 0:
-                    chain[0], length = self.living[0].node, 1
+                    chain[0], length = self.alive[0].node, 1
                 tip = self.place_of(chain[length - 1])
                 back = self.place_of(chain[max(length - 2, 0)])
                 found = self.cheapest(tip, self.count)
@@ -195,7 +196,7 @@ cdef class Updated(Stored):
                 else:
                     tip, back = max(tip, back), min(tip, back)
                     self.merge(
-                        Candidate(found.cost, self.living[tip].node, self.living[back].node), &found
+                        Candidate(found.cost, self.alive[tip].node, self.alive[back].node), &found
                     )
                     length -= 2
         return 0
@@ -213,10 +214,10 @@ cdef class Measured(Stored):
         nearest[0] = Nearest(INFINITY, -1)
         with gil:
             places = [place for place in range(self.count) if place != newer and place != older]
-            others = [self.living[place].node for place in places]
+            others = [self.alive[place].node for place in places]
             for place, cost in zip(places, self.function(pair.partner, pair.node, others)):
                 self.costs[place] = cost
-                keep_cheaper(nearest, cost, &self.living[place])
+                keep_cheaper(nearest, cost, &self.alive[place])
         return 0
 
 

@@ -40,6 +40,11 @@ cdef inline double updated(
     )
 
 
+cdef inline double lightness_of(Rule rule, double size) noexcept nogil:
+    """Joining two centres costs their squared distance over the sum of their lightness."""
+    return 0.5 / size if rule == WARD else 0.5
+
+
 cdef inline double squared(double distance, double unit) noexcept nogil:
     """`unit` is a power of two that keeps the square in range."""
     return (distance * unit) * (distance * unit)

@@ -1,3 +1,4 @@
+from _fuzzyext.simd.coded_kernels cimport CodedKernels
 from _fuzzyext.simd.distance_kernels cimport DistanceKernels
 from _fuzzyext.simd.linkage_kernels cimport LinkageKernels
 from _fuzzyext.simd.overlap_kernels cimport OverlapKernels
@@ -16,3 +17,4 @@ ctypedef struct Kernels:
     RelationKernels relation
     LinkageKernels linkage
     PrimKernels prim
+    CodedKernels coded

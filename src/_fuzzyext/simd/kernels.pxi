@@ -13,6 +13,7 @@ include "sketch_kernels.pxi"
 include "relation_kernels.pxi"
 include "linkage_kernels.pxi"
 include "prim_kernels.pxi"
+include "coded_kernels.pxi"
 
 
 def fill(size_t address):
@@ -27,3 +28,4 @@ def fill(size_t address):
     fill_relation_kernels(&table.relation)
     fill_linkage_kernels(&table.linkage)
     fill_prim_kernels(&table.prim)
+    fill_coded_kernels(&table.coded)
