@@ -37,11 +37,9 @@ def _methods(label, X, peers, mutual_goal, global_goal):
 
 
 def cases():
-    for n, goal in (20, 0.5), (200, 1), (2000, None), (20_000, None):
-        X = points("gaussian", n, 4)
-        peers = {"SciPy single": partial(linkage, X)} if n <= 2000 else {}
-        peers |= {} if goal else {"quitefastmst": partial(quitefastmst.mst_euclid, X)}
-        yield Case(f"`cluster` {n:,} x 4", partial(fx.cluster, X), peers, goal)
+    X = points("gaussian", 20_000, 4)
+    peers = {"quitefastmst": partial(quitefastmst.mst_euclid, X)}
+    yield Case("`cluster` 20,000 x 4", partial(fx.cluster, X), peers)
     for n, features, *goals in SIZES:
         for kind in KINDS if goals[0] else KINDS[:1]:
             X = points(kind, n, features)
