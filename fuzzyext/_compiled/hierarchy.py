@@ -6,13 +6,12 @@ import numpy as np
 
 from _fuzzyext.graph.components import strongly_connect
 from _fuzzyext.graph.merges import merge_list
-from _fuzzyext.index.index import Index
 from _fuzzyext.pairs.tables import Computed
 from fuzzyext._compiled.chain import chain_links
 from fuzzyext._compiled.few import few_distances, few_points
-from fuzzyext._compiled.indexed import IndexedPairs
 from fuzzyext._compiled.passes import connecting_links, finished, merges_of, pairing_of
 from fuzzyext._compiled.sparse import arc_links
+from fuzzyext._compiled.surveyed import pairs_of
 from fuzzyext._compiled.tables import TablePairs, stored_table
 from fuzzyext._model.merges import Merges, Separations
 from fuzzyext._model.points import Points
@@ -29,7 +28,7 @@ def of_points(points: Points, method: Method, call: Call) -> Separations:
     if chain := chain_links(points, method):
         links, largest = chain
         return finished(links, len(points.rows), method, largest, call.stage(1))
-    return merges_of(IndexedPairs(Index(points, call.stage(0.05))), method, call)
+    return merges_of(pairs_of(points, call), method, call)
 
 
 def of_function(

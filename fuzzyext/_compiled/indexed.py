@@ -3,6 +3,7 @@
 from _fuzzyext.fuzzy.band_search import search_band
 from _fuzzyext.fuzzy.seeds import seed_links
 from _fuzzyext.fuzzy.weights import Weights, by_row
+from _fuzzyext.graph.band import Band
 from _fuzzyext.graph.forest import Forest
 from _fuzzyext.graph.links import Links, Pairing
 from _fuzzyext.index.farthest import farthest
@@ -18,6 +19,7 @@ class IndexedPairs(Pairs):
     """`names` are the positions' numbers in a forest of more points than these."""
 
     numbering: tuple[Indices, Indices]
+    known: Band | None = None  # links that a search need not find again
 
     def __init__(self, index: Index, names: Indices | None = None) -> None:
         self.index, self._names = index, names
@@ -35,7 +37,7 @@ class IndexedPairs(Pairs):
         return seed_links(self.index, self.weights)
 
     def search(self, forest: Forest, room: int, call: Call) -> tuple[Links, bool]:
-        found, turn = search_band(self.index, self.weights, forest, self._turn, room)
+        found, turn = search_band(self.index, self.weights, forest, self._turn, room, self.known)
         self._turn = turn or 0
         return found, turn is None
 

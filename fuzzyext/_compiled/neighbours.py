@@ -6,18 +6,30 @@ import numpy as np
 
 from _fuzzyext.index.index import Index
 from _fuzzyext.index.nearest import k_nearest
+from _fuzzyext.index.survey import Survey, repays
+from _fuzzyext.index.surveyed import surveyed_nearest
 from _fuzzyext.pairs.table_nearest import have_equal_rows, nearest_in_table
 from _fuzzyext.pairs.tables import Computed, Condensed, Square, Table
+from fuzzyext._compiled.surveyed import by_pivots
 from fuzzyext._model.neighbours import Neighbours
 from fuzzyext._model.points import Points
 from fuzzyext._model.shapes import objects_in
 from fuzzyext._model.types import Floats, Indices
 from fuzzyext._runtime.call import Call
 
+_LISTED_PER_NEIGHBOUR = 3  # on embeddings, 8-bit bounds leave about two candidates for each
+_MOST_SURVEYED = 64  # neighbours; an insertion costs a survey as much as the list is long
+
 
 def of_points(points: Points, k: int, call: Call) -> Neighbours:
     index = Index(points, call)
-    return Neighbours(index.order, index.twins, *k_nearest(index, min(k, len(index) - 1)))
+    if repays(index) and k <= _MOST_SURVEYED:
+        index = by_pivots(points, index, call)
+        survey = Survey(index, _LISTED_PER_NEIGHBOUR * (k + 1), 0)
+        found = surveyed_nearest(survey, k)
+    else:
+        found = k_nearest(index, min(k, len(index) - 1))
+    return Neighbours(index.order, index.twins, *found)
 
 
 def of_queries(queries: Points, references: Points, k: int, call: Call) -> tuple[Indices, Floats]:

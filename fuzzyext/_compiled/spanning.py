@@ -4,10 +4,9 @@ import numpy as np
 
 from _fuzzyext.graph.forest import Forest
 from _fuzzyext.graph.links import Links, Pairing
-from _fuzzyext.index.index import Index
 from _fuzzyext.pairs.row_boruvka import spanning_links
-from fuzzyext._compiled.indexed import IndexedPairs
 from fuzzyext._compiled.passes import connecting_links
+from fuzzyext._compiled.surveyed import pairs_of
 from fuzzyext._model.points import Points
 from fuzzyext._model.shapes import objects_in
 from fuzzyext._model.types import Floats, Indices
@@ -24,7 +23,7 @@ def _edges(links: Links, n: int, call: Call) -> Edges:
 
 
 def tree_of_points(points: Points, call: Call) -> Edges:
-    pairs = IndexedPairs(Index(points, call.stage(0.1)))
+    pairs = pairs_of(points, call, with_maxima=False)
     pairs.weigh(Pairing.RECIPROCAL, np.ones(pairs.size))
     return _edges(pairs.by_object(connecting_links(pairs, call)), pairs.count, call)
 

@@ -161,10 +161,13 @@ cdef class Searching(Job):
         return bound >= limit
 
 
-def search_band(Index index, Weights weights, Forest forest, Py_ssize_t turn, Py_ssize_t room):
+def search_band(
+    Index index, Weights weights, Forest forest, Py_ssize_t turn, Py_ssize_t room, known=None
+):
     """Searches from this turn on, at first 0, until about `room` links are found.
 
-    Returns them, and the next turn, or None after the last.
+    Returns them, and the next turn, or None after the last. `known` is a band of links that the
+    caller holds, on the same forest.
     """
     cdef Arena arena = Arena()
     cdef Searching job = Searching()
@@ -176,7 +179,7 @@ def search_band(Index index, Weights weights, Forest forest, Py_ssize_t turn, Py
     job.next_turn, job.room, job.stride = turn, room, scattering_stride(tasks)
     job.turns = <Turn*>arena.take(tasks, sizeof(Turn))
     job.comparers = <void**>arena.take(index.team.size, sizeof(void*))
-    cdef list comparers = [Comparer(job.hubs, worker) for worker in range(index.team.size)]
+    cdef list comparers = [Comparer(job.hubs, worker, known) for worker in range(index.team.size)]
     for k in range(index.team.size):
         job.comparers[k] = <void*>comparers[k]
     index.team.map(job, tasks - turn, 1.0)

@@ -4,7 +4,7 @@ cimport cython
 from libc.string cimport memcpy, memset
 
 from _fuzzyext.fuzzy.hubs cimport Summary
-from _fuzzyext.graph.links cimport MUTUAL, RECIPROCAL, Link
+from _fuzzyext.graph.links cimport MUTUAL, RECIPROCAL
 from _fuzzyext.index.tiles cimport bound_points, choose, measure_pairs, pair_at, sift, sift_again
 from _fuzzyext.simd.dispatch cimport kernels
 from _fuzzyext.simd.metric cimport PANEL, panels_for
@@ -32,10 +32,10 @@ cdef Py_ssize_t keep_ascending(Desk* desk, Py_ssize_t count) noexcept nogil:
 cdef class Comparer:
     """One worker's band, and its scratch space."""
 
-    def __init__(self, Hubs hubs, int worker):
+    def __init__(self, Hubs hubs, int worker, Band known):
         self.arena, self.index, self.weights, self.hubs = Arena(), hubs.index, hubs.weights, hubs
         self.desk = self.index.desks[worker]
-        self.band = Band(hubs.forest, self.weights.pairing == MUTUAL)
+        self.band = Band(hubs.forest, self.weights.pairing == MUTUAL, known=known)
         self.spare = <int*>self.arena.take(self.desk.tile.stride ** 2, sizeof(int))
 
     cdef Sieve sieve(self, int rows, int columns, Passage passage) noexcept nogil:
@@ -139,10 +139,7 @@ cdef class Comparer:
     cdef bint wanted(self, Pair pair) noexcept nogil:
         """Rule 5, for a pair of which only a lower bound is known."""
         cdef double least = max(pair.value[0], 0.0)
-        cdef Link link = self.weights.named(self.weights.link(pair.i, pair.j, least))
-        return self.band.wants(link.tail, link.head, link.early) or (
-            self.band.directed and self.band.wants(link.head, link.tail, link.weight)
-        )
+        return self.band.wants_link(self.weights.named(self.weights.link(pair.i, pair.j, least)))
 
     cdef void order_by(self, bint column, Py_ssize_t count) noexcept nogil:
         """Sorts the listed pairs by their column, or by their row, keeping ties in order."""

@@ -21,6 +21,7 @@ ctypedef struct Entry:
 cdef class Band:
     cdef Forest forest
     cdef bint directed
+    cdef Band known  # or None: arcs that the caller holds already. Workers share it, and only read
     cdef Links taken  # in order, each link that had a lightest arc when it came
     cdef Entry* entries
     cdef Py_ssize_t filled, capacity
@@ -41,6 +42,12 @@ cdef class Band:
     cdef inline double weight(self, const Entry* entry) noexcept nogil:
         cdef const Link* link = self.taken.items + (entry.arc >> 1)
         return link.weight if entry.arc & 1 else link.early
+
+    cdef inline bint wants_link(self, Link link) noexcept nogil:
+        """Whether a link with these weights, or heavier ones, could be kept."""
+        return self.wants(link.tail, link.head, link.early) or (
+            self.directed and self.wants(link.head, link.tail, link.weight)
+        )
 
     cdef inline int offer(self, Link link) except -1 nogil:
         """The link counts from the next `flush` on."""

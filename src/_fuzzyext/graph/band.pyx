@@ -41,7 +41,8 @@ cdef inline const Member* next_to_join(const Member* members, int a, int b) noex
 
 @cython.final
 cdef class Band:
-    def __init__(self, Forest forest, bint directed, Py_ssize_t expected=0):
+    def __init__(self, Forest forest, bint directed, Py_ssize_t expected=0, Band known=None):
+        self.known = known
         self.forest, self.directed, self.taken = forest, directed, Links()
         self.grow(max(expected * 3 // 2 + 2, FEWEST_SLOTS))
 
@@ -81,6 +82,8 @@ cdef class Band:
 
         If so, it is entered. The classes differ.
         """
+        if self.known is not None and weight >= self.known.lightest(a, b):
+            return False
         if 3 * self.filled > 2 * self.capacity:
             self.grow(2 * self.capacity)
         cdef Entry* entry = self.entry(a, b)
@@ -133,7 +136,11 @@ cdef class Band:
 
     cdef inline double lightest(self, int tail_class, int head_class) noexcept nogil:
         cdef Entry* entry = self.entry(tail_class, head_class)
-        return self.weight(entry) if entry.classes else INFINITY
+        cdef double weight = self.weight(entry) if entry.classes else INFINITY
+        if self.known is None:
+            return weight
+        entry = self.known.entry(tail_class, head_class)
+        return min(weight, self.known.weight(entry)) if entry.classes else weight
 
     cdef Passage passage(self, int a, int b, double floor) noexcept nogil:
         """Between two points, through the forest and one arc that was flushed.
@@ -179,16 +186,24 @@ cdef class Band:
         return 0
 
 
-def reduced(parts, Forest forest, Py_ssize_t expected):
-    """The links of these lists that the forest does not make redundant: about `expected`."""
-    cdef Band band = Band(forest, True, expected)
-    cdef Links links, out = Links()
+def band_of(parts, Forest forest, bint directed, Py_ssize_t expected=0):
+    """A band that was offered the links of these lists."""
+    cdef Band band = Band(forest, directed, expected)
+    cdef Links links
     cdef Py_ssize_t k
     for links in parts:
         with nogil:
             for k in range(links.count):
                 heed_ctrl_c(k)
                 band.offer(links.items[k])
+    band.flush()
+    return band
+
+
+def reduced(parts, Forest forest, Py_ssize_t expected):
+    """The links of these lists that the forest does not make redundant: about `expected`."""
+    cdef Band band = band_of(parts, forest, True, expected)
+    cdef Links out = Links()
     band.close()
     out.reserve(min(band.filled, band.taken.count))
     band.export(out, 0, band.taken.count)

@@ -2,6 +2,7 @@ cimport cython
 
 from _fuzzyext.index.boxes cimport box_bound
 from _fuzzyext.index.filter cimport Bases, Filter
+from _fuzzyext.index.floors cimport Floors
 from _fuzzyext.index.kdtree cimport DEPTH, KdTree, Node
 from _fuzzyext.rows.packed cimport Packed
 from _fuzzyext.rows.source cimport Source
@@ -53,7 +54,7 @@ cdef inline void plan_visits(Desk* desk, Visit a, Visit b, bint far) noexcept no
 
 @cython.final
 cdef class Index:
-    cdef Arena arena
+    cdef Arena arena, panel_arena
     cdef object points
     cdef readonly object twins  # for each row, the first row that equals it
     cdef Team team  # for the searches
@@ -68,15 +69,20 @@ cdef class Index:
     cdef bint dear_tiles  # whether each takes so long that Ctrl-C is looked for after it
     cdef bint selects  # whether single points are tested against boxes too
     cdef Filter filter  # or None
+    cdef bint coarse  # whether its codes have 8 bits
+    cdef Floors floors  # or None. If given, `choose` may pass over the pairs that a survey listed
     cdef double* panels  # NULL if the filter has no use for them
     cdef int* slot  # of each position in the panels
     cdef Desk** desks
     cdef Py_ssize_t group  # the number of leaves in a task
 
+    cdef int equip(self) except -1
+    cdef void shed(self) noexcept
     cdef Index subset(self, positions, bint small)
     cdef int plant(self, int border, bint small) except -1
     cdef int plant_dense(self, Source source, const int[::1] distinct, bint small) except -1
-    cdef int plant_packed(self, distinct) except -1
+    cdef int plant_in_order(self, Source source, const int[::1] order, int leaf_size) except -1
+    cdef int plant_packed(self, order) except -1
     cdef int lay_desks(self, int leaf_size, Py_ssize_t room) except -1
     cdef Py_ssize_t tasks(self) noexcept nogil
     cdef double raw(self, Desk* desk, int i, int j) noexcept nogil

@@ -99,7 +99,8 @@ cdef int pack_leaves(Index index) except -1:
     for leaf in range(index.tree.leaf_count):
         index.slot[index.nodes[index.tree.leaves[leaf]].start] = <int>slots
         slots += panels_for(index.size(index.tree.leaves[leaf])) * PANEL
-    index.panels = <double*>index.arena.take(slots * index.metric.features, sizeof(double))
+    index.panel_arena = Arena()
+    index.panels = <double*>index.panel_arena.take(slots * index.metric.features, sizeof(double))
     job.index = index
     return index.builders.map(job, index.tasks())
 
@@ -132,17 +133,43 @@ cdef class Index:
         self.team.size = max(self.team.size, self.builders.size)
         self.plant(border, small)
         self.dear_tiles = self.large_leaves or pair_cost(&self.metric) > CHEAP_PAIR
-        if self.packed is not None:
-            return
+        if self.packed is None:
+            self.coarse = (
+                self.metric.fold == SQUARES and not self.prunes and coarse_codes_serve(self.tree)
+            )
+            self.equip()
+
+    cdef int equip(self) except -1:
+        """Makes what the tiles of dense rows are computed from."""
+        cdef Py_ssize_t features = self.metric.features
         if self.metric.fold == SQUARES and self.large_leaves:
             self.filter = Filter()
-            coarse = not self.prunes and coarse_codes_serve(self.tree)
-            self.filter.build(self.tree, self.builders, coarse)
+            self.filter.build(self.tree, self.builders, self.coarse)
         # Panels are a float64 copy. Wide rows get none beside codes, or if they are narrower.
         cdef bint lean = self.filter is not None or (self.large_leaves and self.tree.source.room)
         self.selects = self.prunes and (not lean or features <= MOST_TO_SELECT)
         if self.selects or not lean:
             pack_leaves(self)
+        return 0
+
+    cdef void shed(self) noexcept:
+        """Frees that again. Searches still work, but slowly."""
+        self.filter, self.panel_arena, self.panels, self.selects = None, None, NULL, False
+
+    def rearranged(self, positions):
+        """An index of the same points in this order. This one is shed, to make room."""
+        self.shed()
+        cdef Index new = Index.__new__(Index)
+        new.arena, new.points, new.metric, new.twins = Arena(), self.points, self.metric, self.twins
+        new.team, new.builders, new.coarse = self.team, self.builders, self.coarse
+        new.packed, new.dear_tiles = packed_of(self.points), True
+        if new.packed is not None:
+            new.plant_packed(self.order[positions])
+        else:
+            new.plant_in_order(self.tree.source, self.order[positions], LARGEST_LEAF)
+            new.lay_desks(LARGEST_LEAF, (LARGEST_LEAF + 1) * self.tree.source.room)
+            new.equip()
+        return new
 
     def __len__(self):
         return self.tree.count
@@ -182,6 +209,9 @@ cdef class Index:
             count += twin[i] == i
         if self.packed is None:
             return self.plant_dense(source, distinct[:count], small)
+        sizes = np.asarray(<double[:self.packed.count]>self.packed.sizes)
+        for side in firsts[:self.border], firsts[self.border:count]:
+            side[:] = side[sizes[side].argsort(kind="stable")]  # so that a leaf's sizes are alike
         return self.plant_packed(firsts[:count])
 
     cdef int plant_dense(self, Source source, const int[::1] distinct, bint small) except -1:
@@ -200,18 +230,17 @@ cdef class Index:
         self.prunes = small or (folds_differences(&self.metric) and boxes_prune(self))
         return 0
 
-    cdef int plant_packed(self, distinct) except -1:
-        """Each leaf is a block, and they go in order of size."""
-        sizes = np.asarray(<double[:self.packed.count]>self.packed.sizes)
-        for side in distinct[:self.border], distinct[self.border:]:
-            side[:] = side[sizes[side].argsort(kind="stable")]
-        cdef const int[::1] order = distinct
+    cdef int plant_in_order(self, Source source, const int[::1] order, int leaf_size) except -1:
         self.tree = build_tree(
-            doubles(self.packed.sizes, 1), &order[0], order.shape[0], BLOCK, self.border,
-            self.builders, True,
+            source, &order[0], order.shape[0], leaf_size, self.border, self.builders, True
         )
-        self.packed.arrange(self.tree.order, self.tree.count, self.border, BLOCK, self.builders)
         self.nodes, self.large_leaves, self.group = self.tree.nodes, True, 1
+        return 0
+
+    cdef int plant_packed(self, order) except -1:
+        """Each leaf is a block."""
+        self.plant_in_order(doubles(self.packed.sizes, 1), order, BLOCK)
+        self.packed.arrange(self.tree.order, self.tree.count, self.border, BLOCK, self.builders)
         return self.lay_desks(BLOCK, self.packed.room)
 
     cdef int lay_desks(self, int leaf_size, Py_ssize_t room) except -1:

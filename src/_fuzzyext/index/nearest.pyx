@@ -9,7 +9,7 @@ from _fuzzyext.index.neighbours cimport (
     EXACT, Seeker, compare, find_neighbours, open_lists, radius_of, take_up,
 )
 from _fuzzyext.index.rounds cimport Rounds
-from _fuzzyext.pairs.shortlists cimport Shortlists, lists_from
+from _fuzzyext.pairs.shortlists cimport Shortlists, empty_lists, lists_from
 from _fuzzyext.runtime.threads cimport Job
 from _fuzzyext.simd.dispatch cimport kernels
 
@@ -39,27 +39,37 @@ cdef class Sweeping(Rounds):
     """Elsewhere each pair of leaves is compared once, for both of them."""
 
     cdef Shortlists lists
+    cdef const double* ceilings  # or NULL
+
+    cdef double resume(self, Seeker* seeker, int leaf) noexcept nogil:
+        """Readies a leaf's seeker, and returns its radius."""
+        cdef Py_ssize_t i, start = self.index.nodes[leaf].start
+        take_up(self.index, seeker, leaf, lists_from(self.lists, start), EXACT)
+        for i in range(self.index.size(leaf) if self.ceilings else 0):
+            seeker.limits[i] = min(seeker.limits[i], self.ceilings[start + i])
+        return radius_of(self.index, seeker)
 
     cdef int meet(self, int leaf, int other, int worker) except -1 nogil:
         cdef Desk* desk = self.index.desks[worker]
         cdef Shortlists lists = lists_from(self.lists, self.index.nodes[leaf].start)
         cdef Seeker a, b
         if leaf == other:
-            a.leaf, a.lists, a.effort, a.labels = leaf, lists, EXACT, NULL
-            open_lists(self.index, desk, &a, leaf)
+            empty_lists(&lists, self.index.size(leaf))
+            if self.resume(&a, leaf):
+                open_lists(self.index, desk, &a, leaf)
             return 0
-        take_up(self.index, &a, leaf, lists, EXACT)
-        take_up(self.index, &b, other, lists_from(self.lists, self.index.nodes[other].start), EXACT)
-        cdef double radius = max(radius_of(self.index, &a), radius_of(self.index, &b))
+        cdef double radius = max(self.resume(&a, leaf), self.resume(&b, other))
         if self.index.visit(desk, leaf, other, False).bound < radius:
             compare(self.index, desk, &a, other, &b, radius)
         return 0
 
 
-def k_nearest(Index index, Py_ssize_t k):
+def k_nearest(Index index, Py_ssize_t k, const double[::1] ceilings=None):
     """For each position, the positions of the k nearest others, and their distances.
 
     With two sets of points, for those of the first among those of the second. There must be k.
+    `ceilings` may spare work: raw distances below which each position is known to have its k, or 0
+    where its result is not wanted.
     """
     cdef Py_ssize_t count = index.border or index.tree.count
     positions, distances = np.empty((count, k), np.int32), np.empty((count, k))
@@ -76,6 +86,8 @@ def k_nearest(Index index, Py_ssize_t k):
         index.team.map(walking, index.tasks(), 1.0)
     else:
         sweeping.lists = lists
+        if ceilings is not None:
+            sweeping.ceilings = &ceilings[0]
         sweeping.play(index, 1.0)
     with nogil:
         kernels().distance.finish(&index.metric, lists.raw, count * k, lists.raw)

@@ -55,7 +55,7 @@ cdef void take_up(
 cdef inline void consider(Seeker* seeker, Py_ssize_t point, double raw, int who) noexcept nogil:
     if raw < seeker.limits[point] and raw < hidden():
         offer(&seeker.lists, point, raw, who)
-        seeker.limits[point] = limit_of(&seeker.lists, point)
+        seeker.limits[point] = min(seeker.limits[point], limit_of(&seeker.lists, point))
 
 
 cdef void fill_tile(

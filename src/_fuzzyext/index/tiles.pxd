@@ -2,6 +2,9 @@ from _fuzzyext.index.filter cimport Side
 from _fuzzyext.index.index cimport Desk, Index
 from _fuzzyext.simd.search_kernels cimport Sieve
 
+cdef enum:
+    SIDE_BY_SIDE = 4  # pairs measured at once: each sum must go in order, but several can overlap
+
 ctypedef struct Pair:
     int i, j  # positions
     double* value
@@ -44,5 +47,8 @@ cdef Py_ssize_t sift(
 ) noexcept nogil
 cdef Py_ssize_t sift_again(
     Index index, Desk* desk, const Sieve* sieve, int rows, int columns
+) noexcept nogil
+cdef void measure_from(
+    Index index, Desk* desk, int i, const int* others, Py_ssize_t count, double* out
 ) noexcept nogil
 cdef void measure_pairs(Index index, Desk* desk, Py_ssize_t count) noexcept nogil

@@ -14,9 +14,6 @@ from _fuzzyext.simd.margins cimport expansion_margin
 from _fuzzyext.simd.metric cimport MINKOWSKI, PANEL, SQUARES, panels_for
 from _fuzzyext.simd.search_kernels cimport Tile
 
-cdef enum:
-    SIDE_BY_SIDE = 4
-
 
 cdef inline Tile* aim(Desk* desk, Node rows, Node columns, bint exact) noexcept nogil:
     desk.tile.first_row, desk.tile.first_column = rows.start, columns.start
@@ -139,10 +136,12 @@ cdef void choose(
     Index index, Desk* desk, const Sieve* sieve, int rows, int columns, double limit
 ) noexcept nogil:
     """Chooses the points of the leaf `rows` that may pass a sieve with no limit above `limit`."""
-    if not index.selects:
+    if index.floors is not None:
+        index.floors.bound(rows, columns, desk.bounds)
+    elif not index.selects:
         choose_all(index, desk, rows)
         return
-    if not bound_from_afar(index, desk, rows, index, columns, limit, False):
+    elif not bound_from_afar(index, desk, rows, index, columns, limit, False):
         bound_points(index, desk, rows, index.tree.box(columns), False, desk.bounds)
     desk.tile.rows = kernels().search.sift_rows(sieve, desk.bounds, index.size(rows), desk.chosen)
 
@@ -174,21 +173,54 @@ cdef Py_ssize_t sift_again(
     return kernels().search.sift(sieve, &desk.tile, desk.pairs)
 
 
+cdef void measure_several(
+    Index index, Desk* desk, const int* i, const int* j, Py_ssize_t count, double* out
+) noexcept nogil:
+    """The raw distances of up to SIDE_BY_SIDE pairs of positions."""
+    cdef const double* a[SIDE_BY_SIDE]
+    cdef const double* b[SIDE_BY_SIDE]
+    cdef const double* row = NULL
+    cdef double totals[SIDE_BY_SIDE]
+    cdef Py_ssize_t r, k, room = index.tree.source.room
+    if index.metric.fold != SQUARES or index.packed is not None:
+        for r in range(count):
+            out[r] = index.raw(desk, i[r], j[r])
+        return
+    for r in range(SIDE_BY_SIDE):  # reading a row can cost more than a sum, so none is read twice
+        totals[r] = 0
+        if r < count and (not r or i[r] != i[r - 1]):
+            row = index.tree.row(i[r], desk.room + 2 * r * room)
+        a[r] = row
+        b[r] = index.tree.row(j[r], desk.room + (2 * r + 1) * room) if r < count else row
+    for k in range(index.metric.features):
+        for r in range(SIDE_BY_SIDE):
+            totals[r] += (a[r][k] - b[r][k]) * (a[r][k] - b[r][k])
+    for r in range(count):
+        out[r] = totals[r]
+
+
+cdef void measure_from(
+    Index index, Desk* desk, int i, const int* others, Py_ssize_t count, double* out
+) noexcept nogil:
+    """The raw distances from one position to up to SIDE_BY_SIDE others."""
+    cdef int own[SIDE_BY_SIDE]
+    cdef Py_ssize_t r
+    for r in range(SIDE_BY_SIDE):
+        own[r] = i
+    measure_several(index, desk, own, others, count, out)
+
+
 cdef void measure_pairs(Index index, Desk* desk, Py_ssize_t count) noexcept nogil:
     """Replaces the filter's bounds of the first listed pairs by their raw distances."""
-    cdef const double* a[SIDE_BY_SIDE]  # each sum must go in order, but several can overlap
-    cdef const double* b[SIDE_BY_SIDE]
-    cdef double totals[SIDE_BY_SIDE]
-    cdef Py_ssize_t r, k, first = 0, room = index.tree.source.room
-    cdef Pair pair
+    cdef int i[SIDE_BY_SIDE]
+    cdef int j[SIDE_BY_SIDE]
+    cdef double raws[SIDE_BY_SIDE]
+    cdef Py_ssize_t r, several, first = 0
     while first < count:
-        for r in range(SIDE_BY_SIDE):
-            pair = pair_at(desk, min(first + r, count - 1))
-            a[r] = index.tree.row(pair.i, desk.room + 2 * r * room)
-            b[r], totals[r] = index.tree.row(pair.j, desk.room + (2 * r + 1) * room), 0
-        for k in range(index.metric.features):
-            for r in range(SIDE_BY_SIDE):
-                totals[r] += (a[r][k] - b[r][k]) * (a[r][k] - b[r][k])
-        for r in range(SIDE_BY_SIDE):
-            pair_at(desk, min(first + r, count - 1)).value[0] = totals[r]
-        first += SIDE_BY_SIDE
+        several = min(count - first, SIDE_BY_SIDE)
+        for r in range(several):
+            i[r], j[r] = pair_at(desk, first + r).i, pair_at(desk, first + r).j
+        measure_several(index, desk, i, j, several, raws)
+        for r in range(several):
+            pair_at(desk, first + r).value[0] = raws[r]
+        first += several

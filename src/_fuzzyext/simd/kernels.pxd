@@ -7,6 +7,7 @@ from _fuzzyext.simd.relation_kernels cimport RelationKernels
 from _fuzzyext.simd.row_kernels cimport RowKernels
 from _fuzzyext.simd.search_kernels cimport SearchKernels
 from _fuzzyext.simd.sketch_kernels cimport SketchKernels
+from _fuzzyext.simd.survey_kernels cimport SurveyKernels
 
 ctypedef struct Kernels:
     RowKernels rows
@@ -14,6 +15,7 @@ ctypedef struct Kernels:
     OverlapKernels overlap
     SearchKernels search
     SketchKernels sketch
+    SurveyKernels survey
     RelationKernels relation
     LinkageKernels linkage
     PrimKernels prim

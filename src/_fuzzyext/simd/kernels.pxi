@@ -7,6 +7,7 @@ include "distance_kernels.pxi"
 include "overlap_kernels.pxi"
 include "sieve.pxi"
 include "search_kernels.pxi"
+include "survey_kernels.pxi"
 include "encoding_kernels.pxi"
 include "filter_kernels.pxi"
 include "sketch_kernels.pxi"
@@ -22,6 +23,7 @@ def fill(size_t address):
     fill_distance_kernels(&table.distance)
     fill_overlap_kernels(&table.overlap)
     fill_search_kernels(&table.search)
+    fill_survey_kernels(&table.survey)
     fill_encoding_kernels(&table.search)
     fill_filter_kernels(&table.search)
     fill_sketch_kernels(&table.sketch)
