@@ -104,6 +104,13 @@ def test_sparse_distances_are_scipys_with_the_fallbacks_bits(using, simd, rng, m
     assert_array_equal(found[:12], some)
 
 
+@pytest.mark.parametrize("metric", ["euclidean", "cityblock", "cosine"])
+def test_a_dominant_column_costs_sparse_rows_no_digit(rng, metric):
+    X = np.insert(documents(rng, 200, signed=True), 9, 1.7e9 + rng.integers(3, size=200), axis=1)
+    found = fx.pairwise_distances(sparse.csr_array(X), metric=metric)
+    assert_array_equal(found, fx.pairwise_distances(X, metric=metric))
+
+
 @pytest.mark.parametrize("metric", SPARSE)
 @pytest.mark.parametrize("signed", [False, True])
 def test_sparse_rows_give_the_tree_of_their_distances(rng, metric, signed):

@@ -45,3 +45,4 @@ cdef class Packed(Job):
     cdef void overlaps(
         self, Py_ssize_t i, Py_ssize_t block, double* room, double* out
     ) noexcept nogil
+    cdef void mend(self, Py_ssize_t i, Py_ssize_t block, double* out) noexcept nogil

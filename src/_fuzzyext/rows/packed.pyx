@@ -72,9 +72,7 @@ cdef class Packed(Job):
             if kernels().overlap.from_overlaps(
                 self.metric.fold, self.weight, self.sizes[i], sizes, columns, self.close, out
             ):
-                for c in range(columns):
-                    if out[c] < (self.sizes[i] + sizes[c]) * self.close:
-                        out[c] = self.raw(i, self.order[first_column + c])
+                self.mend(i, block, out)
             for c in range(columns, panels_for(columns) * PANEL):
                 out[c] = out[columns - 1]
             out += stride
@@ -108,3 +106,6 @@ cdef class Packed(Job):
         self, Py_ssize_t i, Py_ssize_t block, double* room, double* out
     ) noexcept nogil:
         """Writes a row's overlap with each of a block's BLOCK lanes."""
+
+    cdef void mend(self, Py_ssize_t i, Py_ssize_t block, double* out) noexcept nogil:
+        """Measures again those of a row's raw distances to a block that are `close`."""

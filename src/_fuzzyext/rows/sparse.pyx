@@ -24,6 +24,7 @@ from _fuzzyext.simd.overlap_kernels cimport BLOCK, Posting, Term, from_overlap, 
 cdef double CLOSE = 1.0 / 16
 
 cdef enum:
+    MANY_CLOSE = 10  # from so many pairs, one row is quicker folded with the whole block
     FREQUENT = 32  # from so many postings, a pass of vectors over all BLOCK lanes is quicker
 
 ctypedef struct Block:
@@ -35,6 +36,10 @@ ctypedef struct Block:
 
 cdef int by_feature(const void* a, const void* b) noexcept nogil:
     return (<const Posting*>a).feature - (<const Posting*>b).feature
+
+
+cdef inline double term_of(bint squares, double difference) noexcept nogil:
+    return difference * difference if squares else fabs(difference)
 
 
 cdef inline int32_t run_at(const Block* block, Py_ssize_t first) noexcept nogil:
@@ -107,7 +112,7 @@ cdef class Sparse(Packed):
             x, y = self.values[a] if in_a else 0, self.values[b] if in_b else 0
             if in_a and in_b:
                 shared += overlap(self.metric.fold, x, y)
-            folded += (x - y) * (x - y) if self.metric.fold == SQUARES else fabs(x - y)
+            folded += term_of(self.metric.fold == SQUARES, x - y)
             a, b = a + in_a, b + in_b
         cdef double raw = from_overlap(self.metric.fold, sizes, shared)
         return folded if raw < sizes * self.close else raw
@@ -212,3 +217,41 @@ cdef class Sparse(Packed):
             self.metric.fold, self.values + first, self.keys + first, self.length(i),
             <const Term**>room, out,
         )
+
+    cdef void mend(self, Py_ssize_t i, Py_ssize_t block, double* out) noexcept nogil:
+        """Most pairs are close if one column outweighs the rest, as a year beside words does."""
+        cdef Py_ssize_t lanes[BLOCK]
+        cdef double folded[BLOCK]
+        cdef Py_ssize_t k, count = 0, start = self.starts[block]
+        for k in range(self.starts[block + 1] - start):
+            lanes[count] = k
+            count += out[k] < (self.sizes[i] + self.lane_sizes[block * BLOCK + k]) * self.close
+        if count < MANY_CLOSE:
+            for k in range(count):
+                out[lanes[k]] = self.raw(i, self.order[start + lanes[k]])
+            return
+        self.fold_block(i, self.inverted + block, folded)
+        for k in range(count):
+            out[lanes[k]] = folded[lanes[k]]
+
+    cdef void fold_block(self, Py_ssize_t i, const Block* block, double* out) noexcept nogil:
+        """Folds a row's differences from each lane. Each sum goes in the order of the features."""
+        cdef const Posting* posting = block.postings
+        cdef const Posting* end = posting + block.posting_count
+        cdef bint squares = self.metric.fold == SQUARES
+        cdef double column[BLOCK]
+        cdef Py_ssize_t k, lane
+        memset(out, 0, BLOCK * sizeof(double))
+        for k in range(self.row_starts[i], self.row_starts[i + 1]):
+            while posting < end and posting.feature < self.features[k]:
+                out[posting.lane] += term_of(squares, posting.value)
+                posting += 1
+            memset(column, 0, BLOCK * sizeof(double))
+            while posting < end and posting.feature == self.features[k]:
+                column[posting.lane] = posting.value
+                posting += 1
+            for lane in range(BLOCK):
+                out[lane] += term_of(squares, self.values[k] - column[lane])
+        while posting < end:
+            out[posting.lane] += term_of(squares, posting.value)
+            posting += 1
