@@ -71,6 +71,13 @@ def test_bits_give_scipys_distances(simd, rng, metric, width, density):
     assert_allclose(between, by_scipy(X[:9], X, metric), rtol=1e-15)
 
 
+@pytest.mark.parametrize("width", [2**16 - 1, 2**16])
+def test_the_widest_bits_are_counted_in_full(simd, width):
+    ones = np.array([width, width - 1, 4096, 256, 15, 0])
+    found = fx.pairwise_distances(np.arange(width) < ones[:, None], metric="cityblock")
+    assert_array_equal(found, np.abs(ones[:, None] - ones))
+
+
 @pytest.mark.parametrize("metric", ["euclidean", "cityblock", "hamming"])
 @pytest.mark.parametrize("values", [(-1, 1), (0, 255), (2.5, 3.25), (0, 0.1), (1e-200, 3e-200)])
 def test_any_two_values_keep_their_bits(backend, rng, metric, values):
@@ -143,6 +150,12 @@ def test_sparse_linkage_is_scipys(backend, rng, method):
     X = rng.random((40, 6)) * (rng.random((40, 6)) < 0.8)
     expected = hierarchy.linkage(pdist(X), method)
     assert_allclose(fx.linkage(sparse.csc_array(X), method), expected, rtol=1e-12)
+
+
+@pytest.mark.parametrize("measure", ["cosine", "dot", "max-min", "arithmetic-min"])
+def test_sparse_similarities_have_the_bits_of_dense_ones(backend, rng, measure):
+    X = documents(rng, 140, vocabulary=30, signed="min" not in measure)
+    assert_array_equal(fx.similarity(sparse.csr_array(X), measure), fx.similarity(X, measure))
 
 
 def test_untidy_matrices_are_read_and_left_alone(backend):

@@ -16,7 +16,7 @@ Row = tuple[Indices, Floats]
 
 def _overlap(fold: Fold, x: Floats, y: Floats) -> Floats:
     """What each feature adds. No y is 0."""
-    if fold == Fold.ABSOLUTES:
+    if fold in (Fold.ABSOLUTES, Fold.MINIMA):
         return np.where(np.sign(x) == np.sign(y), np.minimum(np.abs(x), np.abs(y)), 0)
     if fold == Fold.MISMATCHES:
         return np.where(x == y, 1, np.where(x != 0, 0.5, 0))
@@ -38,8 +38,10 @@ def _sizes(fold: Fold, finish: Finish, rows: SparseRows) -> Floats:
 def fold_sparse(fold: Fold, finish: Finish, one: SparseRows, others: SparseRows) -> Floats:
     """The raw distances from a single row to the others."""
     row = one.row(0)
-    sizes = _sizes(fold, finish, one) + _sizes(fold, finish, others)
     shared = others.sums(_overlap(fold, _values_at(row, others.features), others.values))
+    if fold in (Fold.PRODUCTS, Fold.MINIMA):
+        return shared
+    sizes = _sizes(fold, finish, one) + _sizes(fold, finish, others)
     raw = sizes - 2 * shared
     if fold in (Fold.JACCARD, Fold.SORENSEN):
         return raw / np.maximum(sizes - shared if fold == Fold.JACCARD else sizes, 1)

@@ -1,16 +1,18 @@
 """SciPy sparse matrices as observations. Only a user's function is given dense rows."""
 
 import math
+from collections.abc import Callable
 from importlib import import_module
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fuzzyext._input.arrays import NOT_FINITE, SERIAL, Numbers, is_sparse, numbers, worded
 from fuzzyext._input.errors import Argument, InputError
 from fuzzyext._input.scaling import ColumnMap, column_map
 from fuzzyext._model.rows import SparseRows
-from fuzzyext._model.types import Floats
+from fuzzyext._model.types import Floats, Reals
 from fuzzyext._runtime.call import Call
 
 _MOST_FEATURES = 2**31 - 1  # the core numbers them in 32 bits
@@ -19,15 +21,19 @@ _MOST_FEATURES = 2**31 - 1  # the core numbers them in 32 bits
 class SparseNumbers(Numbers):
     """`values` is a float64 CSR array, sorted within rows, with no repeated entry and no zero."""
 
+    def refuse(self, is_bad: Callable[[Reals], NDArray[np.bool_]], cause: str) -> NoReturn:
+        matrix: Any = self.values
+        at = int(is_bad(matrix.data).argmax())
+        row = int(matrix.indptr.searchsorted(at, "right")) - 1
+        cell = row * matrix.shape[1] + int(matrix.indices[at])
+        raise self.fault(worded(matrix.data[at]), cell, cause)
+
     def extremes(self, call: Call = SERIAL, *, infinite: bool = False) -> tuple[float, float]:
         """With 0 among the values."""
         matrix: Any = self.values
         low, high = float(matrix.data.min(initial=0)), float(matrix.data.max(initial=0))
         if not -math.inf < low <= high < math.inf:
-            at = int(np.isfinite(matrix.data).argmin())
-            row = int(matrix.indptr.searchsorted(at, "right")) - 1
-            cell = row * matrix.shape[1] + int(matrix.indices[at])
-            raise self.fault(worded(matrix.data[at]), cell, NOT_FINITE)
+            self.refuse(lambda v: ~np.isfinite(v), NOT_FINITE)
         return low, high
 
     def dense(self, rows: int | list[int]) -> Floats:

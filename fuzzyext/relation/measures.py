@@ -8,13 +8,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fuzzyext import _backend
-from fuzzyext._input import matrices
-from fuzzyext._input.arrays import Numbers
-from fuzzyext._input.directions import directions
+from fuzzyext._input.arrays import Numbers, is_sparse
+from fuzzyext._input.directions import directions, sparse_directions
 from fuzzyext._input.metrics import is_precomputed
 from fuzzyext._input.objects import read_objects, read_rows
 from fuzzyext._input.options import choice
 from fuzzyext._input.scaling import scaled
+from fuzzyext._input.sparse import sparse_rows
 from fuzzyext._model.formulas import Conversion
 from fuzzyext._model.points import Finish, Fold, Points
 from fuzzyext._model.shapes import objects_in, square_form
@@ -40,6 +40,7 @@ MEASURES: tuple[Measure, ...] = get_args(Measure)
 
 # Data are brought to these powers of two, the largest at which no sum can overflow.
 _TOP_FOR_SUMS, _TOP_FOR_PRODUCTS = 960, 480
+_SPARSE = ("cosine", "dot", "max-min", "arithmetic-min")  # only shared features add to their sums
 
 
 def similarity(
@@ -77,7 +78,7 @@ def similarity(
         if from_distances:
             relation = _distances(X, scale, metric, p, call.stage(0.8))
         else:
-            table = scaled(matrices.observations(X), scale)
+            table = read_rows(X, "euclidean", scale, None, call)[0].widened()
             if scale is not None:
                 table = table._replace(name=f"X under scale={scale!r}")
             relation = _sums(table, measure, call.stage(0.8))
@@ -114,7 +115,7 @@ def _distances(
 
 def _sums(table: Numbers, measure: Measure, call: Call) -> Floats:
     """The matrix of a measure's sums over the features."""
-    out = _new_relation(len(table.values))
+    out = _new_relation(table.values.shape[0])
     points = _points(table, measure, call)
     _backend.active.distance.pairwise(points, points, out, call)
     if measure == "geometric-min":  # 0 / 0 is 1 only if both rows are all zeros
@@ -124,23 +125,29 @@ def _sums(table: Numbers, measure: Measure, call: Call) -> Floats:
 
 
 def _points(table: Numbers, measure: Measure, call: Call) -> Points:
+    sparse = sparse_rows(table) if is_sparse(table.values) else None
+    if sparse is not None and measure not in _SPARSE:
+        others = ", ".join(_SPARSE)
+        raise ValueError(f"{measure!r} does not take sparse rows: use {others}, or X.toarray()")
     if measure == "exponential":
         return Points(scaled(table, "zscore").values, Fold.GAUSSIANS, Finish.MEAN)
     low, high = table.extremes(call)
+    if sparse is not None and measure == "cosine":
+        return Points(sparse_directions(table, sparse), Fold.PRODUCTS, Finish.PLAIN)
     if measure in ("cosine", "correlation", "abs-correlation"):
         rows = directions(table, measure != "cosine", call)
         rows = np.abs(rows) if measure == "abs-correlation" else rows
         return Points(rows, Fold.PRODUCTS, Finish.PLAIN)
     exponent = math.frexp(max(-low, high))[1]
+    points = Points(table.values if sparse is None else sparse, Fold.PRODUCTS, Finish.PLAIN)
     if measure == "dot":
-        rows = np.ldexp(table.values, _TOP_FOR_PRODUCTS - exponent)
-        return Points(rows, Fold.PRODUCTS, Finish.PLAIN)
+        return points.magnified(_TOP_FOR_PRODUCTS - exponent)
     if low < 0:
         table.refuse(lambda v: v < 0, f"{measure!r} needs non-negative data; try scale='minmax'")
-    rows = np.ldexp(table.values, _TOP_FOR_SUMS - exponent)
+    points = points.magnified(_TOP_FOR_SUMS - exponent)
     if measure == "geometric-min":
-        return Points(np.sqrt(rows), Fold.GEOMETRIC, Finish.PLAIN)
-    return Points(rows, Fold.MINIMA, Finish.PLAIN)
+        return Points(np.sqrt(points.dense()), Fold.GEOMETRIC, Finish.PLAIN)
+    return points._replace(fold=Fold.MINIMA)
 
 
 def _conversion(

@@ -1,7 +1,7 @@
 """Packed rows, which are bits or sparse: they have distances, but are never read as coordinates.
 
 Each row has a *size*, its fold with a row of zeros, and two rows have an *overlap*, a sum over
-the features that both have. Under every fold that packed rows take,
+the features that both have. For every distance that packed rows take,
 
     the fold of x and y = size(x) + size(y) - 2 overlap(x, y).
 
@@ -12,7 +12,7 @@ node's box is the least and the greatest size in it.
 """
 
 from _fuzzyext.simd.dispatch cimport kernels
-from _fuzzyext.simd.metric cimport PANEL, metric_of, panels_for
+from _fuzzyext.simd.metric cimport MINIMA, PANEL, PRODUCTS, metric_of, panels_for
 from _fuzzyext.simd.overlap_kernels cimport BLOCK, from_overlap
 
 
@@ -65,11 +65,12 @@ cdef class Packed(Job):
         cdef Py_ssize_t r, c, i, block = self.block_at(first_column)
         cdef Py_ssize_t columns = self.starts[block + 1] - first_column
         cdef const double* sizes = self.lane_sizes + block * BLOCK
+        cdef bint likeness = self.metric.fold in (PRODUCTS, MINIMA)  # which is the overlap itself
         self.meet(self.block_at(rows.first), block, room)
         for r in range(rows.count):
             i = self.order[rows.first + (rows.lanes[r] if rows.lanes else r)]
             self.overlaps(i, block, room, out)
-            if kernels().overlap.from_overlaps(
+            if not likeness and kernels().overlap.from_overlaps(
                 self.metric.fold, self.weight, self.sizes[i], sizes, columns, self.close, out
             ):
                 self.mend(i, block, out)

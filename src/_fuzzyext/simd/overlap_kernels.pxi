@@ -6,7 +6,7 @@ from libc.string cimport memset
 from _fuzzyext.simd.bitwise cimport (
     BIT_WORDS, vb, vb_add, vb_and, vb_halve, vb_load, vb_majority, vb_parity, vb_splat, vb_store,
 )
-from _fuzzyext.simd.metric cimport ABSOLUTES, JACCARD, MISMATCHES, SORENSEN, SQUARES, Fold
+from _fuzzyext.simd.metric cimport ABSOLUTES, JACCARD, MINIMA, MISMATCHES, SORENSEN, SQUARES, Fold
 from _fuzzyext.simd.overlap_kernels cimport (
     ADDENDS, BLOCK, SLICE_BITS, SLICE_WORDS, OverlapKernels, Term, overlap,
 )
@@ -129,7 +129,7 @@ cdef void add_overlaps(
     double* out,
 ) noexcept nogil:
     """Each branch inlines the loops for one fold."""
-    if fold == ABSOLUTES:
+    if fold == ABSOLUTES or fold == MINIMA:  # MINIMA is given no negative value
         add_overlaps_as(ABSOLUTES, values, keys, count, matches, out)
     elif fold == MISMATCHES:
         add_overlaps_as(MISMATCHES, values, keys, count, matches, out)
