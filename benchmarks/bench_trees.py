@@ -27,10 +27,17 @@ def linkage(y, method, name, goal=None):
     return Case(f"`linkage` {method}, {name}", partial(fx.linkage, y, method), peers, goal)
 
 
+def beside_scipy(y, method, name, **options):
+    peers = {"SciPy": partial(hierarchy.linkage, y, method, **options)}
+    return Case(f"`linkage` {method}, {name}", partial(fx.linkage, y, method, **options), peers, 1)
+
+
 def linkages():
     for n in 20, 200:
         for method in METHODS:
             yield linkage(points("gaussian", n, 4), method, f"{n} x 4")
+            yield beside_scipy(points("gaussian", n, 30), method, f"{n} x 30")
+            yield beside_scipy(pdist(points("gaussian", n, 4)), method, f"condensed, n = {n}")
     X = points("gaussian", 10_000, 10)
     for y, name in (X, "10,000 x 10"), (pdist(X), "condensed, n = 10,000"):
         for method in METHODS:
@@ -41,6 +48,7 @@ def linkages():
         yield linkage(points("uniform", 50_000, 2), method, "50,000 x 2, uniform", 10)
     X = points("gaussian", 1_000_000, 2)
     yield Case("`linkage` ward, 1,000,000 x 2", partial(fx.linkage, X, "ward"))
+    yield beside_scipy(X[:1000], "ward", "1,000 x 2, optimal ordering", optimal_ordering=True)
 
 
 def readings():

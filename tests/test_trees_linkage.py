@@ -9,6 +9,7 @@ from scipy.spatial.distance import cdist, pdist, squareform
 
 import fuzzyext as fx
 from _fuzzyext.simd import dispatch
+from fuzzyext._compiled import few
 from fuzzyext._compiled import trees as compiled
 
 CENTRED = ["centroid", "median", "ward"]
@@ -20,9 +21,10 @@ def route(request, using, monkeypatch):
     """Sends small inputs down each of the paths that large ones take."""
     monkeypatch.setattr(compiled, "_NARROW", 10**6 if request.param == "scan" else 0)
     if request.param != "one by one":
-        monkeypatch.setattr(compiled, "_MOST_FOR_TABLE", 0)
+        monkeypatch.setattr(few, "MOST_OBJECTS", 0)
     if request.param == "codes":
         monkeypatch.setattr(compiled, "_FEWEST_FOR_CODES", 0)
+        monkeypatch.setattr(compiled, "_ROWS_PER_COLUMN", 0)
     if request.param == "kd-tree":
         monkeypatch.setattr(compiled, "_ROWS_PER_ORTHANT", 0)
     if request.param == "rounds":

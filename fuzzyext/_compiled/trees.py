@@ -15,8 +15,9 @@ from _fuzzyext.linkage.regraft import descend
 from _fuzzyext.linkage.wide import by_codes
 from _fuzzyext.pairs.extremes import extremes
 from _fuzzyext.pairs.pairwise import condensed
-from _fuzzyext.views.cuts import linkage_rows
+from _fuzzyext.views.cuts import joining_order, linkage_rows
 from fuzzyext._compiled import spanning
+from fuzzyext._compiled.few import few_distances, few_points
 from fuzzyext._model.dendrogram import (
     Join,
     Rule,
@@ -24,6 +25,7 @@ from fuzzyext._model.dendrogram import (
     squaring_unit,
     ward_distances,
 )
+from fuzzyext._model.merges import Separations
 from fuzzyext._model.points import Finish, Fold, Points
 from fuzzyext._model.rows import UnitRows
 from fuzzyext._model.shapes import objects_in
@@ -44,29 +46,37 @@ __all__ = [
 ]
 
 SEARCH_EFFORT = 4_000_000
-_MOST_FOR_TABLE = 256  # rows whose spanning tree is found sooner than an index is set up
 _NARROW = 8  # columns for which a scan of the centres beats a matrix, and codes, at any size
 _ROWS_PER_ORTHANT = 512  # from here a kd-tree beats a scan
 _FEWEST_FOR_CODES = 1200  # rows; with fewer, making the codes costs more than they save
+_ROWS_PER_COLUMN = 2  # with fewer, a matrix is no larger than the input, and about as fast
 _ANCHOR_SAMPLE = 64  # rows; their median adds 2% to the squared length of a Gaussian row
 _FEWEST_FOR_ROUNDS = 400  # with fewer classes the columns are in cache anyway
 
 
 def of_points(points: Points, rule: Rule, weights: Floats | None, call: Call) -> Floats:
     n, features = points.rows.shape
-    if rule == Rule.SINGLE and n > _MOST_FOR_TABLE:
-        return linkage_rows(*spanning.tree_of_points(points, call))
+    if rule == Rule.SINGLE:
+        few = few_points(points, "global", call)
+        return linkage_rows(*(_edges_of(few) if few else spanning.tree_of_points(points, call)))
     if rule.uses_centres and not points.is_sparse:
         is_indexed = n >> features >= _ROWS_PER_ORTHANT
         if is_indexed or features <= _NARROW:
             return _by_centres(points.dense(), rule, weights, is_indexed, call)
-    if n >= _FEWEST_FOR_CODES and _follows_from_means(points, rule):
+    if n >= max(_FEWEST_FOR_CODES, _ROWS_PER_COLUMN * features) and _follows_from_means(
+        points, rule
+    ):
         return _by_codes(points, rule, weights, call)
     distances = class_matrix(n * (n - 1) // 2)
     condensed(points, distances, call.stage(0.3))
-    if rule == Rule.SINGLE:
-        return of_distances(distances, rule, weights, call.stage(1))
     return _by_rule(distances, rule, weights, call, scratch=distances)
+
+
+def _edges_of(found: Separations) -> spanning.Edges:
+    """The merges of "global" are those of single linkage, and each has a rank of its own."""
+    parent, rank, values = found.merges
+    order = joining_order(rank)
+    return parent[order], order, 0 - values[::-1]
 
 
 def _follows_from_means(points: Points, rule: Rule) -> bool:
@@ -100,7 +110,9 @@ def _by_codes(points: Points, rule: Rule, weights: Floats | None, call: Call) ->
 
 def of_distances(distances: Floats, rule: Rule, weights: Floats | None, call: Call) -> Floats:
     if rule == Rule.SINGLE:
-        return linkage_rows(*spanning.tree_of_distances(distances, call))
+        few = few_distances(distances, "global", call)
+        edges = _edges_of(few) if few else spanning.tree_of_distances(distances, call)
+        return linkage_rows(*edges)
     return _by_rule(distances, rule, weights, call)
 
 

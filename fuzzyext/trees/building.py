@@ -24,7 +24,7 @@ from fuzzyext.trees.weighted import weighted_tree
 LinkageMethod = Literal["single", "complete", "average", "weighted", "centroid", "median", "ward"]
 
 RULES = {rule.name.lower(): rule for rule in Rule}
-_TINY_EXPONENT = -400  # the differences of larger numbers have squares that are still normal
+_TINY = 2.0**-400  # the differences of larger numbers have squares that are still normal
 _BEFORE_ORDERING = 0.1  # of the progress: the tree takes n² steps, and its ordering n³
 
 
@@ -134,10 +134,10 @@ def _tree(source: Points | Floats, rule: Rule, weights: Floats | None, call: Cal
 
 def _may_have_underflowed(tree: Floats, points: Points) -> bool:
     """Whether some rows are so close, beside the rest, that their squared distance is lost."""
-    tiny, rows = 2.0**_TINY_EXPONENT, points.doubles()
-    if tree.item(0, 2) > tiny or points.finish != Finish.ROOT:
+    if tree.item(0, 2) > _TINY or points.finish != Finish.ROOT:
         return False
-    return bool(((-tiny < rows) & (rows < tiny) & (rows != 0)).any())
+    rows = points.doubles()
+    return bool(((rows > -_TINY) & (rows < _TINY) & (rows != 0)).any())
 
 
 def _measured(measure: Measure, n: int, call: Call) -> Floats:
