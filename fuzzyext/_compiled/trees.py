@@ -12,6 +12,7 @@ from _fuzzyext.linkage.isotonic import isotonic_heights
 from _fuzzyext.linkage.mutual_pairs import merge_mutual_pairs
 from _fuzzyext.linkage.paths import shortest_paths
 from _fuzzyext.linkage.regraft import descend
+from _fuzzyext.linkage.soundness import is_sound
 from _fuzzyext.linkage.wide import by_codes
 from _fuzzyext.pairs.extremes import extremes
 from _fuzzyext.pairs.pairwise import condensed
@@ -36,6 +37,7 @@ __all__ = [
     "SEARCH_EFFORT",
     "cophenet",
     "descend",
+    "is_sound",
     "isotonic_heights",
     "loss",
     "node_sums",

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from fuzzyext import _backend
 from fuzzyext._input import frames, matrices
 from fuzzyext._input.arrays import Numbers, numbers
 from fuzzyext._model.dendrogram import Targets, Tree
@@ -31,6 +32,9 @@ def linkage_matrix(data: Any, name: str = "Z", *, negative_heights: bool = False
         )
     n = len(rows) + 1
     matrices.check_count(n, name)
+    if _backend.active.trees.is_sound(rows):
+        return Tree.of(rows)
+    # The rest finds the cell at fault.
     matrix.extremes()
     nodes = rows[:, :2]
     _refuse_cell(

@@ -48,7 +48,8 @@ def best_tree(targets: Targets, generator: np.random.Generator, call: Call) -> T
         if least == 0:
             break
         if done:
-            shapes = np.array([_shuffled(best, generator) for _ in range(_BATCH)])
+            sizes = drawing_of(best.children).sizes()
+            shapes = np.array([_shuffled(best, sizes, generator) for _ in range(_BATCH)])
         engine.descend(shapes, pairs, spare, _MOST_SWEEPS, call.stage((done + 1) / (rounds + 1)))
         for shape in shapes:
             drawing = drawing_of(shape)
@@ -97,10 +98,10 @@ def _by_weights(distances: Floats, weights: Floats, call: Call) -> Tree:
     return Tree.of(_backend.active.trees.of_function(distances, join, call))
 
 
-def _shuffled(tree: Tree, generator: np.random.Generator) -> Indices:
+def _shuffled(tree: Tree, sizes: Indices, generator: np.random.Generator) -> Indices:
     """Dissolves the top of one subtree, more often a large one, and joins its parts at random."""
     n, children = tree.n_leaves, tree.children.copy()
-    chance = drawing_of(children).sizes() - 2
+    chance = sizes - 2
     loose = [(0.0, n + int(generator.choice(n - 1, p=chance / chance.sum())))]
     wanted = generator.integers(2, _MOST_SHUFFLED, endpoint=True)
     rows: list[int] = []

@@ -8,6 +8,18 @@ from fuzzyext._model.types import Floats, Indices, Integers
 from fuzzyext._runtime.call import Call
 
 
+def is_sound(rows: Floats) -> bool:
+    """Whether each row of a linkage matrix joins two unmerged nodes, at a finite height from 0."""
+    n = len(rows) + 1
+    unmerged = dict.fromkeys(range(n), 1)
+    for row, (left, right, height, size) in enumerate(rows.tolist()):
+        sizes = unmerged.pop(left, 0), unmerged.pop(right, 0)
+        if 0 in sizes or size != sum(sizes) or not 0 <= height < np.inf:
+            return False
+        unmerged[n + row] = size
+    return True
+
+
 def members_of(children: Indices) -> list[list[int]]:
     """The leaves under each node."""
     members = [[leaf] for leaf in range(len(children) + 1)]

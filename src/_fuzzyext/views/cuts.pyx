@@ -5,7 +5,7 @@ import numpy as np
 from libc.math cimport rint
 from libc.stdint cimport int32_t, int64_t
 
-from _fuzzyext.graph.sets cimport root_of, separate, unite
+from _fuzzyext.graph.sets cimport root_of, separate
 from _fuzzyext.runtime.grid cimport data_of
 from _fuzzyext.runtime.memory cimport Arena
 from _fuzzyext.runtime.signals cimport heed_ctrl_c
@@ -112,18 +112,18 @@ def linkage_rows(const int32_t[::1] tails, const int32_t[::1] heads, const doubl
     cdef Arena arena = Arena()
     cdef int* sets = <int*>arena.take(2 * n, sizeof(int))
     cdef int* node = sets + n  # of the class of each root
-    cdef int a, b, root
+    cdef int a, b
     with nogil:
         separate(sets, n)
-        for root in range(n):
-            node[root] = root
+        for a in range(n):
+            node[a] = a
         for step in range(n - 1):
             heed_ctrl_c(step)
             a, b = root_of(sets, tails[step]), root_of(sets, heads[step])
             rows[step, 0], rows[step, 1] = min(node[a], node[b]), max(node[a], node[b])
-            root = b if unite(sets, a, b) == a else a
-            rows[step, 2], rows[step, 3] = heights[step], -sets[root]
-            node[root] = n + step
+            # The tail's root stays, so the ends of a merge list are roots, and need no search.
+            sets[a], sets[b], node[a] = sets[a] + sets[b], a, n + step
+            rows[step, 2], rows[step, 3] = heights[step], -sets[a]
     return result
 
 

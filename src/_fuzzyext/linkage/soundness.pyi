@@ -1,0 +1,3 @@
+from fuzzyext._model.types import Floats
+
+def is_sound(rows: Floats) -> bool: ...
