@@ -90,11 +90,13 @@ def _follows_from_means(points: Points, rule: Rule) -> bool:
 def _by_centres(
     rows: Floats, rule: Rule, weights: Floats | None, is_indexed: bool, call: Call
 ) -> Floats:
-    if rule != Rule.WARD:
-        return with_distances((by_index if is_indexed else by_scan)(rows, rule, weights, call), 1)
-    call.stage(0.95)
-    matrix = by_rounds(rows, weights, call) if is_indexed else by_scan(rows, rule, weights, call)
-    return with_distances(ascending(matrix, call.stage(1)), 1)
+    if is_indexed and rule == Rule.WARD:
+        matrix = ascending(by_rounds(rows, weights, call.stage(0.95)), call.stage(1))
+    else:
+        matrix = (by_index if is_indexed else by_scan)(rows, rule, weights, call)
+        if rule == Rule.WARD:  # rounding can lower a tied merge
+            np.maximum.accumulate(matrix[:, 2], out=matrix[:, 2])
+    return with_distances(matrix, 1)
 
 
 def _by_codes(points: Points, rule: Rule, weights: Floats | None, call: Call) -> Floats:
