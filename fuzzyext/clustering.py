@@ -116,7 +116,7 @@ def cluster_relation(
             merges = build.of_arcs(*_arcs(relation.values, method), method != "mutual", call)
         else:
             merges = build.of_relation(relation.values, method, call)
-        if method != "unilateral" and not merges.values.any() and relation.has_arcs():
+        if method != "unilateral" and not np.count_nonzero(merges.values) and relation.has_arcs():
             warnings.warn(_ONE_WAY, stacklevel=2)
         return Hierarchy(levels_of_relation(merges, decimals, relation), relation.names)
 

@@ -7,6 +7,7 @@ import pandas as pd
 import polars as pl
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy.sparse.csgraph import connected_components
 
 import fuzzyext as fx
 from fuzzyext import _backend
@@ -84,6 +85,17 @@ def test_the_search_equals_all_pairs(rng, gaps, method):
     found = fx.cluster(frame, metric="gower", method=method, decimals=None)
     expected = fx.cluster(gower(frame), metric="precomputed", method=method, decimals=None)
     assert_array_equal(found.to_linkage(), expected.to_linkage())
+
+
+@pytest.mark.parametrize("gaps", [0, 0.25])
+def test_groups_and_trees(backend, rng, gaps):
+    rows = mixed_rows(rng, 220, gaps)
+    D = gower(rows)
+    expected = connected_components(D <= 0.04)[1]
+    assert_array_equal(fx.group_within(rows, 0.04, metric="gower"), expected)
+    for method in "single", "average":
+        expected = fx.linkage(D, method, "precomputed")
+        assert_allclose(fx.linkage(rows, method, "gower")[:, 2], expected[:, 2])
 
 
 def test_numbers_as_categories_and_times_as_numbers():

@@ -4,6 +4,9 @@ import dask.array as da
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy.cluster.hierarchy import linkage
+from scipy.sparse.csgraph import connected_components
+from scipy.spatial.distance import squareform
 from sklearn.metrics.pairwise import haversine_distances
 
 import fuzzyext as fx
@@ -73,16 +76,29 @@ def test_the_arc_never_falls(radius, around):
 
 
 @pytest.mark.parametrize("method", ["mutual", "unilateral", "global"])
-@pytest.mark.parametrize("kind", ["anywhere", "towns", "grid"])
+@pytest.mark.parametrize("kind", ["anywhere", "towns", "cities", "grid"])
 def test_the_search_equals_all_pairs(rng, kind, method):
     X = anywhere(rng, 1200)
     if kind == "towns":
         X = X[rng.integers(0, 6, len(X))] * 0.9 + rng.normal(size=X.shape)
+    elif kind == "cities":  # far apart, where a chord is much shorter than its arc
+        X = np.array([[40, -4], [-40, 175], [0, 80], [80, 0]])[np.arange(len(X)) % 4] + X / 1e3
     elif kind == "grid":
         X = np.round(X / 5) * 5
     found = fx.cluster(X, metric="greatcircle", method=method, decimals=None)
     expected = fx.cluster(km(X), metric="precomputed", method=method, decimals=None)
     assert_array_equal(found.to_linkage(), expected.to_linkage())
+
+
+def test_groups_and_trees(backend, rng):
+    X = anywhere(rng, 90)
+    D = km(X)
+    step = np.sort(D[0])[1]
+    expected = connected_components(step >= D)[1]
+    assert_array_equal(fx.group_within(X, step, metric="greatcircle"), expected)
+    for method in "single", "average":
+        expected = linkage(squareform(D), method)
+        assert_allclose(fx.linkage(X, method, "greatcircle"), expected, rtol=1e-13)
 
 
 def test_on_dask(rng):

@@ -91,6 +91,7 @@ def test_ctrl_c_leaves_no_thread_and_no_harm(case, delay):
         lambda: partial(fx.cluster, random(100_000, 40), metric="minkowski", p=2.5),
         lambda: partial(fx.group_within, random(100_000, 40), 1, metric="minkowski", p=2.5),
         lambda: partial(fx.pairwise_distances, random(3000, 2000), metric="minkowski", p=2.5),
+        lambda: partial(fx.cluster, random(500, 20_000), metric="minkowski", p=1.5),
         lambda: partial(fx.linkage, random(100_000, 40), "centroid"),
     ],
 )

@@ -230,7 +230,7 @@ def _diagonal_noise(matrix: Numbers, largest: float) -> float:
 def _noise_shown(matrix: Numbers, low: float, high: float) -> float:
     """The noise in some distances, which may have been float32 before they were widened."""
     tolerance = _distance_noise(matrix.noise, high)
-    widened = low < -tolerance and fits_float32(np.array(low))
+    widened = low < -tolerance and fits_float32(low)
     if widened or (matrix.values.ndim == 2 and not is_near(matrix.values.diagonal(), 0, tolerance)):
         return _distance_noise(SINGLE_NOISE, high)
     return tolerance
@@ -264,7 +264,7 @@ def refuse_sparse_distances(data: Any, name: str) -> None:
 def check_distances(matrix: Numbers, call: Call) -> None:
     """Of the distances between two sets of objects."""
     low, high = matrix.extremes(call)
-    noise = SINGLE_NOISE if fits_float32(np.array(low)) else matrix.noise
+    noise = SINGLE_NOISE if fits_float32(low) else matrix.noise
     _refuse_negative(matrix, low, _distance_noise(noise, high))
 
 
@@ -282,19 +282,16 @@ def distances(data: Any, name: str, call: Call, *, symmetric: bool = False) -> N
             "n(n-1)/2 for some n ≥ 2"
         )
     low, high = matrix.extremes(call)
-    if values.ndim == 1 and low >= 0:
-        return matrix
-    tolerance = _noise_shown(matrix, low, high)
-    if values.ndim == 2:
+    is_clean = low >= 0 and (values.ndim == 1 or not np.count_nonzero(values.diagonal()))
+    tolerance = _distance_noise(matrix.noise, high) if is_clean else _noise_shown(matrix, low, high)
+    if values.ndim == 2 and not is_clean:
         advice = "the distance from an object to itself must be 0"
         hint = _AS_RELATION if is_near(values.diagonal(), 1, SINGLE_NOISE) else ()
         refuse_diagonal(matrix, 0, _diagonal_noise(matrix, high), advice, *hint)
-        if side := _empty_triangle(values):
-            fault = "must be symmetric, but" if symmetric else "is half a matrix:"
-            raise InputError(Argument(name), f" {fault} {_triangle_fault(name, side)}")
+    if values.ndim == 2 and (side := _empty_triangle(values)):
+        fault = "must be symmetric, but" if symmetric else "is half a matrix:"
+        raise InputError(Argument(name), f" {fault} {_triangle_fault(name, side)}")
     _refuse_negative(matrix, low, tolerance)
     if values.ndim == 2 and symmetric:
         require_symmetric(matrix, tolerance, call)
-    if low < 0 or (values.ndim == 2 and values.diagonal().any()):
-        return matrix._replace(values=_without_noise(values, name))
-    return matrix
+    return matrix if is_clean else matrix._replace(values=_without_noise(values, name))

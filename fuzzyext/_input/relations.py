@@ -5,10 +5,10 @@ from typing import Any, NamedTuple, NoReturn
 import numpy as np
 from numpy.typing import NDArray
 
-from fuzzyext._input.arrays import SINGLE_NOISE, is_sparse, numbers, strips
+from fuzzyext._input.arrays import SINGLE_NOISE, Numbers, is_sparse, numbers, strips
 from fuzzyext._input.errors import Argument, InputError, OtherReading, Part, Place
 from fuzzyext._input.matrices import check_square, is_near, off_diagonal, refuse_diagonal, square
-from fuzzyext._input.noise import fits_float32
+from fuzzyext._input.noise import each_fits_float32
 from fuzzyext._runtime.call import Call
 
 _MOST_ENTRIES = 2_000_000_000  # of a sparse relation, whose arcs have 32-bit numbers
@@ -47,16 +47,21 @@ def _precision(data: Any, noise: float) -> type[np.floating[Any]]:
     return np.float32 if noise == SINGLE_NOISE else np.float64
 
 
-def _dense(data: Any, name: str, call: Call) -> Relation:
-    matrix = square(data, name)
-    low, high = matrix.extremes(call)
+def _require_near_one(matrix: Numbers, high: float) -> None:
+    """Of the diagonal, and of any entry above 1. They may have been float32 and then widened."""
     diagonal = matrix.values.diagonal()
     hint = _AS_DISTANCES if is_near(diagonal, 0, SINGLE_NOISE * abs(high)) else ()
-    # It may have been float32 before it was widened.
-    noise = SINGLE_NOISE if fits_float32(np.append(diagonal, high)).all() else matrix.noise
+    noise = SINGLE_NOISE if each_fits_float32(np.append(diagonal, high)).all() else matrix.noise
     refuse_diagonal(matrix, 1, noise, _NOT_REFLEXIVE, *hint)
     if high > 1 + noise:
         matrix.refuse(lambda v: v > 1 + noise, _ABOVE_ONE)
+
+
+def _dense(data: Any, name: str, call: Call) -> Relation:
+    matrix = square(data, name)
+    low, high = matrix.extremes(call)
+    if high > 1 or np.count_nonzero(matrix.values.diagonal() != 1):
+        _require_near_one(matrix, high)
     return Relation(matrix.values, matrix.row_names, low < 0, _precision(data, matrix.noise))
 
 

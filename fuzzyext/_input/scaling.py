@@ -10,8 +10,6 @@ from fuzzyext._input.noise import is_constant
 from fuzzyext._input.options import choice
 from fuzzyext._model.types import Floats, Scale
 
-_SLICES = 3  # of each term of a mean: together at least 69 bits, with the most rows allowed
-
 
 class ColumnMap(NamedTuple):
     """x ↦ (x / unit - origin - shift) / divisor, per column; or 0 where the divisor is 0.
@@ -39,18 +37,19 @@ def _power_of_two_above(values: Any) -> Any:
 def _mean(rows: Any, term: Callable[[Any], Any]) -> Any:
     """Each column's mean of `term(rows)`, which is from 0 to 1: the same in any order of the rows.
 
-    The terms are cut into slices of so few bits that their sums are exact.
+    Each term is cut into two slices of so few bits that their sums are exact. Together they have
+    64 bits for a million rows, and 46 for the most that are allowed.
     """
     n = rows.shape[0]
     step = 2.0 ** (52 - n.bit_length())
-    totals: list[Any] = [0.0] * _SLICES
+    coarse: Any = 0.0
+    fine: Any = 0.0
     for part in strips(rows) if isinstance(rows, np.ndarray) else [slice(None)]:
-        rest = term(rows[part])
-        for k in range(_SLICES):
-            rest = rest * step
-            whole = np.rint(rest)
-            totals[k], rest = totals[k] + whole.sum(axis=0), rest - whole
-    return sum(totals[k] / step ** (k + 1) for k in reversed(range(_SLICES))) / n
+        terms = term(rows[part]) * step
+        whole = np.rint(terms)
+        coarse = coarse + whole.sum(axis=0)
+        fine = fine + np.rint((terms - whole) * step).sum(axis=0)
+    return (coarse + fine / step) / (step * n)
 
 
 def column_map(

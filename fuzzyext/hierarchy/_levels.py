@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from fuzzyext import _backend
-from fuzzyext._input.noise import DOUBLE_EPSILON, is_residue
+from fuzzyext._input.noise import DOUBLE_EPSILON, fits_float32, is_residue
 from fuzzyext._input.options import whole_number
 from fuzzyext._input.relations import Relation
 from fuzzyext._model.merges import Merges, Separations
@@ -63,17 +63,25 @@ def levels_of_distances(found: Separations, decimals: Decimals, angle_noise: flo
 def levels_of_relation(merges: Merges, decimals: Decimals, relation: Relation) -> Merges:
     """Reuses the merges' arrays."""
     parent, rank, values = merges
-    levels = np.append(np.minimum(values, 1), 1)  # an entry may exceed 1 by rounding noise
+    levels = np.empty(len(values) + 1)
+    levels[:-1], levels[-1] = values, 1
+    if len(values) and values.item(-1) > 1:  # by rounding noise
+        np.minimum(levels, 1, out=levels)
     if decimals != "auto":
         return _distinct(parent, rank, _rounded(levels, decimals) + 0.0)  # -0 becomes 0
     rounded = _as_written(levels, relation.precision)
     if rounded is None:
         rounded = _rounded(levels.copy(), _PLACES)
         end = levels.searchsorted(1 - _NOISE)
-        _refine_near_one(levels[:end], rounded[:end])
-    near = slice(*levels.searchsorted([-_EDGE, _EDGE]))
-    rounded[near] = _near_zero(levels[near], relation.signed)
-    return _distinct(parent, rank, np.maximum.accumulate(rounded) + 0.0)
+        if end and levels.item(end - 1) > 1 - _EDGE:
+            _refine_near_one(levels[:end], rounded[:end])
+    if levels.item(0) < _EDGE:
+        near = slice(*levels.searchsorted([-_EDGE, _EDGE]))
+        if levels[near].any():
+            rounded[near] = _near_zero(levels[near], relation.signed)
+            np.maximum.accumulate(rounded, out=rounded)
+        rounded += 0.0
+    return _distinct(parent, rank, rounded)
 
 
 def _near_zero(levels: Floats, signed: bool) -> Floats:
@@ -112,6 +120,8 @@ def _as_written(levels: Floats, precision: type[np.floating]) -> Floats | None:
 
     float32's 0.7 is just below 0.7, and its 0.8 just above 0.8. Each is cut at either value.
     """
+    if not fits_float32(levels.item(len(levels) // 2)):  # one of them settles most cases
+        return None
     narrow = np.float32 if precision is np.float64 else precision
     with np.errstate(over="ignore", under="ignore"):
         if (levels.astype(narrow) != levels).any():

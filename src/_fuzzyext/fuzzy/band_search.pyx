@@ -40,7 +40,8 @@ from _fuzzyext.graph.links cimport RECIPROCAL, Links
 from _fuzzyext.index.index cimport Index, Visit, next_visit, start_walk
 from _fuzzyext.runtime.memory cimport Arena
 from _fuzzyext.runtime.threads cimport Job, atomic_add, atomic_read, scattering_stride
-from _fuzzyext.simd.metric cimport finished
+from _fuzzyext.simd.arc cimport arc_stretch
+from _fuzzyext.simd.metric cimport ARC, finished
 
 # A limit has a margin, so it cannot rule out a tie. From this share of it on, weights decide.
 cdef double NEAR_TIE = 0.999
@@ -156,7 +157,10 @@ cdef class Searching(Job):
     ) noexcept nogil:
         """Whether each arc from that node, at a raw distance of at least `bound`, is this heavy."""
         cdef double limit = tails.scale * self.hubs.raised(weight)
-        if (bound < limit) & (bound >= NEAR_TIE * limit):
+        cdef double reach = bound
+        if self.index.metric.finish == ARC:  # the limit takes a chord for its arc: too wide
+            reach *= arc_stretch(bound, self.index.metric.radius)
+        if (bound < limit) & (reach >= NEAR_TIE * limit):
             return finished(&self.index.metric, bound) / tails.divisor >= weight
         return bound >= limit
 

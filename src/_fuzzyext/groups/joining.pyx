@@ -68,6 +68,7 @@ cdef class Joining(Job):
         cdef int leaf
         for number in range(stop - 1, max(stop - self.group, 0) - 1, -1):
             leaf = self.tree.leaves[number]
+            self.team.check(worker)
             if not self.across:
                 self.compare(leaf, leaf, NO_CLASS, worker)
             elif not self.border or self.tree.nodes[leaf].start < self.border:

@@ -82,6 +82,7 @@ cdef class Packing(Job):
         cdef int* slot = self.index.slot
         cdef Node node
         for leaf in range(self.index.first_leaf(task), self.index.first_leaf(task + 1)):
+            self.index.builders.check(worker)
             node = self.index.nodes[self.index.tree.leaves[leaf]]
             for i in range(node.start + 1, node.stop):
                 slot[i] = slot[i - 1] + 1
