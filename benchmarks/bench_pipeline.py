@@ -37,21 +37,18 @@ def rendered(draw):
 
 
 def estimator_cases(X, size, goal):
-    alone = {"`cluster` alone": partial(fx.cluster, X)}
-    for name, options in ("suggested level", {}), ("20 classes", {"n_clusters": 20}):
-        fit = partial(FuzzyEquivalenceClustering(**options).fit, X)
-        yield Case(f"estimator {size}, {name}", fit, alone, goal)
-    cure = FuzzyEquivalenceClustering(20, min_size="auto", small="nearest").fit(X)
-    yield Case(f"estimator {size}, auto and nearest", partial(cure.fit, X), alone, goal)
+    model = FuzzyEquivalenceClustering(20).fit(X)
+    fit = partial(model.fit, X)
+    yield Case(f"estimator {size}", fit, {"`partition` alone": partial(fx.partition, X, 20)}, goal)
     peers = {"Lumbermark": lambda: Lumbermark(20).fit(X)}  # a used one keeps its spanning tree
-    yield Case(f"estimator {size}, auto and nearest, beside a peer", partial(cure.fit, X), peers)
+    yield Case(f"estimator {size}, beside a peer", fit, peers)
     new = X + np.random.default_rng(0).normal(0, 0.1, X.shape)
     peers = {
         "scikit-learn 1-NN": lambda: (
-            KNeighborsClassifier(1, n_jobs=-1).fit(X, cure.labels_).predict(new)
+            KNeighborsClassifier(1, n_jobs=-1).fit(X, model.labels_).predict(new)
         )
     }
-    yield Case(f"`predict` {size}", partial(cure.predict, new), peers)
+    yield Case(f"`predict` {size}", partial(model.predict, new), peers)
 
 
 def view_cases(X, size, folder):
@@ -59,7 +56,6 @@ def view_cases(X, size, folder):
     tree = h.to_linkage()
     peers = {"`fcluster`": partial(fcluster, tree, 20, "maxclust")}
     yield Case(f"`cut` {size}, by count", fresh(h, "cut", n_clusters=20), peers)
-    yield Case(f"`cut` {size}, auto", fresh(h, "cut", n_clusters=20, min_size="auto"), peers)
     yield Case(f"`suggest` {size}, by gap", fresh(h, "suggest"))
     yield Case(f"`suggest` {size}, by F", fresh(h, "suggest", "f", X))
     peers = {"`dendrogram`, truncated": rendered(partial(dendrogram, tree, 50, "lastp"))}

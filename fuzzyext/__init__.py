@@ -7,6 +7,7 @@ from fuzzyext.clustering import cluster, cluster_relation
 from fuzzyext.distance import pairwise_distances
 from fuzzyext.grouping import group_within
 from fuzzyext.hierarchy import Hierarchy
+from fuzzyext.partitioning import Partition, partition
 from fuzzyext.relation import (
     Violation,
     compose,
@@ -35,6 +36,7 @@ __all__ = [
     "Hierarchy",
     "InputError",
     "LevelViolation",
+    "Partition",
     "Violation",
     "__version__",
     "backend",
@@ -55,6 +57,7 @@ __all__ = [
     "linkage",
     "normalized_similarity",
     "pairwise_distances",
+    "partition",
     "show_config",
     "similarity",
     "to_newick",

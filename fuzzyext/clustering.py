@@ -10,7 +10,7 @@ from fuzzyext import _backend
 from fuzzyext._input.arrays import is_sparse
 from fuzzyext._input.errors import Argument, InputError
 from fuzzyext._input.metrics import angle_noise
-from fuzzyext._input.objects import read_objects
+from fuzzyext._input.objects import Objects, read_objects
 from fuzzyext._input.options import choice
 from fuzzyext._input.relations import read_relation
 from fuzzyext._model.dendrogram import Tree
@@ -67,13 +67,18 @@ def cluster(
         raise InputError(Argument("sample_weight"), cause)
     with Call(n_jobs, progress) as call:
         objects = read_objects(X, metric, scale, p, call, symmetric=rule is not None)
-        noise = angle_noise(objects.recipe.metric, objects.table)
         if rule is None:
-            found = objects.given_to(_backend.active.hierarchy, cast("Method", name), call)
-            return hierarchy_of(found, decimals, objects.names, objects.exponent, noise)
+            return paper_hierarchy(objects, cast("Method", name), decimals, call)
+        noise = angle_noise(objects.recipe.metric, objects.table)
         steps = steps_of(Tree.of(tree_of(objects, rule, sample_weight, call)[0]))
         merges, exact = read_distances(steps, decimals, angle_noise=noise, stepwise=True)
         return Hierarchy(merges, objects.names, exact)
+
+
+def paper_hierarchy(objects: Objects, method: Method, decimals: Decimals, call: Call) -> Hierarchy:
+    found = objects.given_to(_backend.active.hierarchy, method, call)
+    noise = angle_noise(objects.recipe.metric, objects.table)
+    return hierarchy_of(found, decimals, objects.names, objects.exponent, noise)
 
 
 def hierarchy_of(

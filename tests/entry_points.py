@@ -36,6 +36,7 @@ OF_ROWS = {
     **{f"cluster-{metric}": _with_metric(fx.cluster, metric) for metric in METRICS},
     "cluster-function": partial(fx.cluster, metric=_cityblock),
     "cluster-zscore": partial(fx.cluster, scale="zscore"),
+    "partition": fx.partition,
     "groups": partial(fx.group_within, distance=12.5),
     "groups-function": partial(fx.group_within, distance=20.5, metric=_cityblock),
     "pairwise": fx.pairwise_distances,
@@ -48,6 +49,7 @@ OF_ROWS = {
 }
 OF_DISTANCES = {
     "cluster-D": partial(fx.cluster, metric="precomputed"),
+    "partition-D": partial(fx.partition, metric="precomputed"),
     "groups-D": partial(fx.group_within, distance=9.5, metric="precomputed"),
     "normalized_similarity": fx.normalized_similarity,
     "similarity-D": partial(fx.similarity, measure="linear", metric="precomputed"),
@@ -81,4 +83,6 @@ def outcome(result):
     """Any result as one array. A linkage matrix fixes the classes at every level."""
     if isinstance(result, fx.Hierarchy):
         return result.to_linkage()
+    if isinstance(result, fx.Partition):
+        return result.hierarchy.to_linkage()
     return np.asarray(result, dtype=np.float64)

@@ -1,6 +1,5 @@
 """Cuts, names, suggestions and summaries, against their definitions on the relation."""
 
-import copy
 import pickle
 import pickletools
 import warnings
@@ -11,7 +10,7 @@ import polars as pl
 import pytest
 from scipy.cluster.hierarchy import cophenet, is_valid_linkage
 from scipy.spatial.distance import cdist, squareform
-from sklearn.metrics import adjusted_rand_score, calinski_harabasz_score
+from sklearn.metrics import calinski_harabasz_score
 
 import fuzzyext as fx
 from fuzzyext._model.merges import Merges
@@ -77,7 +76,6 @@ class TestCut:
     def test_a_deep_tree_needs_no_recursion(self):
         h = pickle.loads(pickle.dumps(chain(5000)))
         assert np.bincount(h.cut(n_clusters=3)).tolist() == [1, 1, 4998]
-        assert h.cut(n_clusters=2, min_size="auto").max() == 1
         assert h.to_linkage()[-1, 3] == 5000
 
 
@@ -101,42 +99,9 @@ def test_bad_cuts(request_, message):
         fx.cluster(LINE).cut(**request_)
 
 
-class TestAutomaticSize:
-    def test_cores_are_the_largest_classes_that_keep_apart(self, backend, rng):
-        for X in samples(rng):
-            h = fx.cluster(X)
-            relation = h.to_relation()
-            for k in range(1, h.n_clusters[-1] + 1, 2):
-                labels = h.cut(n_clusters=k, min_size="auto")
-                assert pd.unique(labels[labels >= 0]).tolist() == list(range(k))
-                for core in (labels == label for label in range(k) if k > 1):
-                    row = relation[core.argmax()]
-                    outside = row[~core].max()
-                    assert row[core].min() > outside
-                    assert (labels[~core & (row == outside)] >= 0).any()
-
-    def test_back_ends_agree(self, using, rng):
-        for h in map(fx.cluster, samples(rng, 30)):
-            k = rng.integers(1, h.n_clusters[-1] + 1)
-            with using("python"):
-                expected = copy.copy(h).cut(n_clusters=k, min_size="auto")
-            np.testing.assert_array_equal(h.cut(n_clusters=k, min_size="auto"), expected)
-
-    def test_keeps_a_small_isolated_class_and_passes_over_strays(self, rng):
-        truth = np.repeat([0, 1, 2], [150, 150, 6])
-        X = rng.normal(size=(306, 2)) * np.array([1, 1, 0.1])[truth, None]
-        X += np.array([[0, 0], [6, 0], [3, 12]])[truth]
-        h = fx.cluster(np.vstack([X, [[-15, 0], [25, 5], [3, -20]]]))
-        labels = h.cut(n_clusters=3, min_size="auto")
-        assert labels[306:].tolist() == [-1, -1, -1]
-        assert adjusted_rand_score(truth, labels[:306]) > 0.85
-        assert set(labels[300:306]) == {2}
-        assert adjusted_rand_score(truth, h.cut(n_clusters=3)[:306]) < 0.1
-
-    def test_equal_objects_stay_together(self):
-        with pytest.warns(UserWarning, match="asked for 3 classes but got 2"):
-            labels = fx.cluster([[0], [5], [0], [5]]).cut(n_clusters=3, min_size="auto")
-        assert labels.tolist() == [0, 1, 0, 1]
+def test_the_automatic_size_is_the_root_of_n(rng):
+    h = fx.cluster(rng.normal(size=(50, 2)))
+    np.testing.assert_array_equal(h.cut(0.9, min_size="auto"), h.cut(0.9, min_size=7))
 
 
 @pytest.mark.usefixtures("backend")

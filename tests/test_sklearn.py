@@ -13,10 +13,23 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 import fuzzyext as fx
 from fuzzyext.sklearn import FuzzyEquivalenceClustering
 
-CURE = {"min_size": "auto", "small": "nearest"}
+MODES = [{}, {"n_clusters": 3}, {"metric": "precomputed"}, {"n_clusters": 3, "method": "ward"}]
+MODES += [{"min_size": 1}]
 
 
-@parametrize_with_checks([FuzzyEquivalenceClustering(), FuzzyEquivalenceClustering(3, **CURE)])
+def out_of_reach(estimator):
+    reason = "it shuffles the rows, and classes are numbered in order of first appearance"
+    checks = {
+        f"check_sample_weight_equivalence_on_{kind}_data": reason for kind in ("dense", "sparse")
+    }
+    if estimator.metric == "precomputed":
+        checks["check_clustering"] = "it passes coordinates as distances"
+    return checks
+
+
+@parametrize_with_checks(
+    [FuzzyEquivalenceClustering(**mode) for mode in MODES], expected_failed_checks=out_of_reach
+)
 def test_conventions(estimator, check):
     check(estimator)
 
@@ -40,7 +53,7 @@ def test_small_classes_and_new_points_go_to_the_nearest(backend, rng, metric):
     within, across = cdist(X, X, measure), cdist(new, X, measure)
     if metric == "precomputed":
         X, new = within, across
-    model = FuzzyEquivalenceClustering(5, min_size="auto", metric=metric)
+    model = FuzzyEquivalenceClustering(4, min_size=3, metric=metric)
     cores = model.fit_predict(X)
     assert (cores < 0).any()
     expected = cores[cores >= 0][within[:, cores >= 0].argmin(axis=1)]
@@ -68,10 +81,43 @@ def test_cures_chaining_in_a_pipeline(X, truth):
     X = np.vstack([X, X.mean(axis=0) + X.std(axis=0) * [[5, 0], [0, -5]]])  # two strays
     plain, cured = (
         make_pipeline(StandardScaler(), FuzzyEquivalenceClustering(truth.max() + 1, **options))
-        for options in ({}, CURE)
+        for options in ({"min_size": 1}, {})
     )
     assert adjusted_rand_score(truth, plain.fit_predict(X)[:-2]) < 0.7
     assert adjusted_rand_score(truth, cured.fit_predict(X)[:-2]) > 0.95
+
+
+@pytest.mark.parametrize("count", [None, 4])
+def test_by_default_it_gives_the_partition_and_its_degrees(count):
+    X = make_blobs(300, random_state=8)[0]
+    model, p = FuzzyEquivalenceClustering(count).fit(X), fx.partition(X, count)
+    np.testing.assert_array_equal(model.labels_, p.labels)
+    np.testing.assert_array_equal(model.strength_, p.strength)
+    np.testing.assert_array_equal(model.memberships(X + 1), p.memberships(X + 1))
+    assert FuzzyEquivalenceClustering(count, small="noise").fit(X).predict([[99, 99]]) == -1
+    cut = FuzzyEquivalenceClustering(count, min_size=1).fit(X)
+    assert not hasattr(cut, "strength_") and not hasattr(cut, "memberships")
+
+
+@pytest.mark.parametrize("options", [{}, {"min_size": 1}])
+def test_new_options_wait_for_the_next_fit(options):
+    model = FuzzyEquivalenceClustering(2, **options).fit([[1, 0], [10, 10]])
+    assert model.set_params(metric="cosine").predict([[1, 1]]).tolist() == [0]
+    assert model.set_params(metric="precomputed").predict([[-1, 1]]).tolist() == [0]
+
+
+@pytest.mark.parametrize("method", [None, "mutual", "ward"])
+def test_weights_are_copies(rng, method):
+    X, weights = rng.normal(size=(60, 2)), rng.integers(3, size=60)
+    weighted = FuzzyEquivalenceClustering(4, method=method).fit(X, sample_weight=weights)
+    copied = FuzzyEquivalenceClustering(4, method=method).fit(X.repeat(weights, axis=0))
+    assert adjusted_rand_score(weighted.labels_.repeat(weights), copied.labels_) == 1
+    assert adjusted_rand_score(weighted.labels_, copied.predict(X)) == 1
+
+
+def test_a_series_is_one_feature():
+    values = pd.Series([0, 1, 9, 10], name="x")
+    assert FuzzyEquivalenceClustering().fit(values).predict(values + 1).tolist() == [0, 0, 1, 1]
 
 
 def test_frames_keep_their_names():

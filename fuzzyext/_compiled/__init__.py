@@ -1,7 +1,26 @@
 """The compiled back end: the functions of `_fallback`, served by the extension modules."""
 
-from fuzzyext._compiled import cuts, distance, groups, hierarchy, neighbours, relation, trees
+from fuzzyext._compiled import (
+    classes,
+    cuts,
+    distance,
+    groups,
+    hierarchy,
+    neighbours,
+    relation,
+    trees,
+)
 
-__all__ = ["NAME", "cuts", "distance", "groups", "hierarchy", "neighbours", "relation", "trees"]
+__all__ = [
+    "NAME",
+    "classes",
+    "cuts",
+    "distance",
+    "groups",
+    "hierarchy",
+    "neighbours",
+    "relation",
+    "trees",
+]
 
 NAME = "compiled"

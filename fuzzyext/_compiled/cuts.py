@@ -1,4 +1,3 @@
-from _fuzzyext.views.branches import branches, cores
 from _fuzzyext.views.cuts import (
     coarsen,
     joining_order,
@@ -13,9 +12,7 @@ from _fuzzyext.views.cuts import (
 from _fuzzyext.views.scatter import scatters
 
 __all__ = [
-    "branches",
     "coarsen",
-    "cores",
     "joining_order",
     "joining_sizes",
     "joins_of",

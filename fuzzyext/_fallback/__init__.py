@@ -3,8 +3,27 @@
 Its functions and their docstrings are also the contract of the compiled back end.
 """
 
-from fuzzyext._fallback import cuts, distance, groups, hierarchy, neighbours, relation, trees
+from fuzzyext._fallback import (
+    classes,
+    cuts,
+    distance,
+    groups,
+    hierarchy,
+    neighbours,
+    relation,
+    trees,
+)
 
-__all__ = ["NAME", "cuts", "distance", "groups", "hierarchy", "neighbours", "relation", "trees"]
+__all__ = [
+    "NAME",
+    "classes",
+    "cuts",
+    "distance",
+    "groups",
+    "hierarchy",
+    "neighbours",
+    "relation",
+    "trees",
+]
 
 NAME = "python"

@@ -71,6 +71,11 @@ def is_precomputed(metric: object) -> bool:
     return isinstance(metric, str) and metric.lower() == "precomputed"
 
 
+def takes_sparse(metric: object) -> bool:
+    named = _NAMED.get(metric.lower()) if isinstance(metric, str) else None
+    return metric is None or (named is not None and named.name in _SPARSE)
+
+
 def refuse_power(p: float | None, metric: object) -> None:
     if p is not None:
         wanted = Argument("metric", "minkowski")

@@ -37,16 +37,17 @@ class Archive:
     def __contains__(self, key: str) -> bool:
         return f"{key}.npy" in self._zip.namelist()
 
-    def array(self, key: str, dtype: type, ndim: int = 1) -> NDArray[Any]:
-        """A contiguous array of this type and this many dimensions, which is not empty."""
+    def array(self, key: str, dtype: type | tuple[type, ...], ndim: int = 1) -> NDArray[Any]:
+        """A contiguous array of such a type and this many dimensions, which is not empty."""
         require(key in self, f"it has no array {key!r}")
         member = self._zip.getinfo(f"{key}.npy")
         # Uncompressed, a file cannot ask for more memory than its own size.
         require(member.compress_type == ZIP_STORED, f"{key!r} is compressed")
         array = np.lib.format.read_array(BytesIO(self._zip.read(member)), allow_pickle=False)
-        fits = array.ndim == ndim and array.size and np.can_cast(array.dtype, dtype, "equiv")
-        require(fits, f"{key!r} is not a {'list' if ndim == 1 else 'table'} of {dtype.__name__}")
-        return np.ascontiguousarray(array, dtype)
+        types = dtype if isinstance(dtype, tuple) else (dtype,)
+        fits = array.ndim == ndim and array.size and array.dtype.type in types
+        require(fits, f"{key!r} is not a {'list' if ndim == 1 else 'table'} of {types[0].__name__}")
+        return np.ascontiguousarray(array, array.dtype.type)
 
     def json(self, key: str) -> Any:
         """What `json_array` was given."""

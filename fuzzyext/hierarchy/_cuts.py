@@ -10,7 +10,6 @@ import numpy as np
 from fuzzyext._input.errors import Argument, InputError
 from fuzzyext._input.options import checked_distance, whole_number
 from fuzzyext._model.types import Integers
-from fuzzyext.hierarchy._cores import core_labels
 from fuzzyext.hierarchy._distances import DistanceJoins
 from fuzzyext.hierarchy._joins import Joins
 
@@ -24,7 +23,6 @@ class Cut(NamedTuple):
 
 
 def least_size(min_size: object, n: int) -> int:
-    """The size that `min_size` stands for where no count of classes is given."""
     if isinstance(min_size, str) and min_size == "auto":
         return math.isqrt(n)
     return whole_number("min_size", min_size, 1, n)
@@ -83,15 +81,11 @@ def find_cut(
         return cut_at(joins, int(joins.levels.searchsorted(float(alpha))), size)
     if n_clusters is None:
         raise ValueError("give alpha or n_clusters, or a distance; suggest() offers an alpha")
-    wanted = f"{n_clusters} classes"
-    if min_size == "auto":
-        cut = Cut(joins, core_labels(joins, int(n_clusters)))
-    else:
-        if exact and exact.stepwise:
-            joins = exact
-        counts = joins.large_counts(size)
-        cut = cut_at(joins, int((counts >= min(n_clusters, counts.max())).argmax()), size)
-        wanted += f" of {size} or more objects" * (size > 1)
+    if exact and exact.stepwise:
+        joins = exact
+    counts = joins.large_counts(size)
+    cut = cut_at(joins, int((counts >= min(n_clusters, counts.max())).argmax()), size)
+    wanted = f"{n_clusters} classes" + f" of {size} or more objects" * (size > 1)
     if (found := cut.labels.max() + 1) != n_clusters:
         cause = "tied splits share a level" if found > n_clusters else "no level has more"
         warnings.warn(f"asked for {wanted} but got {found}: {cause}", stacklevel=3)

@@ -20,7 +20,7 @@ from fuzzyext.hierarchy._labels import Labels, members
 from fuzzyext.hierarchy._levels import check_decimals
 from fuzzyext.hierarchy._steps import steps_of
 from fuzzyext.hierarchy._suggest import level_by_f, level_by_gap
-from fuzzyext.hierarchy._summary import Summary, summarize
+from fuzzyext.hierarchy._summary import Table, summarize
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -28,8 +28,15 @@ if TYPE_CHECKING:
     from fuzzyext.hierarchy._archive import Archive, Arrays
 
 
-def _frozen(array: NDArray[Any]) -> NDArray[Any]:
+def frozen(array: NDArray[Any]) -> NDArray[Any]:
     array.setflags(write=False)
+    return array
+
+
+def names_for(names: Iterable[Any], n: int) -> NDArray[Any]:
+    array = np.fromiter(names, object)
+    if len(array) != n:
+        raise ValueError(f"there are {n} objects, but {len(array)} names")
     return array
 
 
@@ -94,19 +101,16 @@ class Hierarchy:
     @property
     def names(self) -> NDArray[Any]:
         """The name of each object: a DataFrame's index, else its row number."""
-        return _frozen(np.arange(self.n_objects) if self._names is None else self._names)
+        return frozen(np.arange(self.n_objects) if self._names is None else self._names)
 
     def with_names(self, names: Iterable[Any]) -> "Hierarchy":
         """The same hierarchy with these names for its objects, such as a column of a frame."""
-        array = np.fromiter(names, object)
-        if len(array) != self.n_objects:
-            raise ValueError(f"there are {self.n_objects} objects, but {len(array)} names")
-        return Hierarchy(self._merges, array, self._exact)
+        return Hierarchy(self._merges, names_for(names, self.n_objects), self._exact)
 
     @property
     def levels(self) -> Floats:
         """The distinct values of the equivalence relation, ascending. The last is 1."""
-        return _frozen(self._merges.values)
+        return frozen(self._merges.values)
 
     @cached_property
     def distances(self) -> Floats | None:
@@ -114,12 +118,12 @@ class Hierarchy:
 
         Where rounding has made one level of several distances, it is the greatest of them.
         """
-        return None if self._exact is None else _frozen(self._exact.distances_of(self._joins))
+        return None if self._exact is None else frozen(self._exact.distances_of(self._joins))
 
     @property
     def n_clusters(self) -> Integers:
         """The number of classes at each level."""
-        return _frozen(self._joins.counts)
+        return frozen(self._joins.counts)
 
     @property
     def labels(self) -> Labels:
@@ -142,8 +146,7 @@ class Hierarchy:
                 or more, or else the level with the most. Warns if that is another number. A linkage
                 has a cut for every count.
             distance: Under "global" and the linkages, makes every merge at this distance or less.
-            min_size: The objects of smaller classes get -1. With `n_clusters`, "auto" takes the
-                classes that are largest or most isolated, each at its own level; else it is √n.
+            min_size: The objects of smaller classes get -1. "auto" is √n.
         """
         return find_cut(self._joins, self._exact, alpha, n_clusters, distance, min_size).labels
 
@@ -183,7 +186,8 @@ class Hierarchy:
         if (by == "f") != (X is not None):
             raise ValueError("by='f' needs the observations X, and by='gap' does not use them")
         if X is None:
-            return float(self.levels[level_by_gap(self._joins, min_size, max_clusters)])
+            counts, most = self._joins.large_counts(min_size), max_clusters or self.n_objects
+            return float(self.levels[level_by_gap(self.levels, counts, most)])
         return float(self.levels[level_by_f(self._joins, X, min_size, max_clusters)])
 
     def to_relation(self) -> Floats:
@@ -258,7 +262,7 @@ class Hierarchy:
 
         return cls(*from_archive(archive))
 
-    def _summary(self, suggestion: float) -> Summary:
+    def _summary(self, suggestion: float) -> Table:
         suggested = int(self.levels.searchsorted(suggestion))
         return summarize(self._joins, self.names, self.distances, suggested)
 

@@ -22,9 +22,9 @@ with needs_extra("plot"):
     from matplotlib.colors import TABLEAU_COLORS, FuncNorm
     from matplotlib.ticker import LogLocator, MaxNLocator
 
-_GREY = "0.45"
-_COLOURS = [colour for colour in TABLEAU_COLORS if colour != "tab:gray"]
-_AS_TEXT: dict[str, Any] = {"parse_math": False, "usetex": False, "fontsize": 8}
+GREY = "0.45"
+COLOURS = [colour for colour in TABLEAU_COLORS if colour != "tab:gray"]
+AS_TEXT: dict[str, Any] = {"parse_math": False, "usetex": False, "fontsize": 8}
 _CROWDED = 20  # the span of the levels over their median distance from the last
 _LONGEST_NAME = 32
 _MOST_NAMES = 50
@@ -32,21 +32,21 @@ _MOST_PIXELS = 600
 _MOST_STEPS = 4000
 
 
-def _axes(ax: Axes | None, width: float, height: float) -> Axes:
+def axes_for(ax: Axes | None, width: float, height: float) -> Axes:
     return ax or pyplot.subplots(figsize=(width, height), layout="constrained")[1]
 
 
-def _short(name: object) -> str:
+def short(name: object) -> str:
     text, half = printable(name), _LONGEST_NAME // 2
     return text if len(text) <= _LONGEST_NAME else f"{text[:half]}…{text[-half:]}"
 
 
 def _leaf_text(leaf: Branch, name: object) -> str:
     if leaf.size == 1:
-        return _short(name)
+        return short(name)
     if isinstance(name, Integral):  # "7 + 40 more" would read as a sum
         return f"{leaf.size:,} objects around {name}"
-    return f"{_short(name)} + {leaf.size - 1:,} more"
+    return f"{short(name)} + {leaf.size - 1:,} more"
 
 
 class _Scale:
@@ -98,10 +98,10 @@ def draw_tree(
     """
     joins = cut.joins
     leaves, forks = outline(joins, cut.labels, max_leaves)
-    classes, palette = classes_of(leaves, forks, cut), {-1: _GREY}
+    classes, palette = classes_of(leaves, forks, cut), {-1: GREY}
 
     def colour(branch: Branch) -> str:
-        return palette.setdefault(classes[branch], _COLOURS[(len(palette) - 1) % len(_COLOURS)])
+        return palette.setdefault(classes[branch], COLOURS[(len(palette) - 1) % len(COLOURS)])
 
     if isinstance(joins, DistanceJoins):
         quantity, values = "distance", joins.distances
@@ -109,12 +109,12 @@ def draw_tree(
     else:
         quantity, values = "α =", joins.levels
         scale = _Scale(values)
-    ax = _axes(ax, 7, 1.4 + 0.15 * max(len(leaves), 10))
+    ax = axes_for(ax, 7, 1.4 + 0.15 * max(len(leaves), 10))
     scale.lay_along(ax)
     score = joins.centrality() if score is None else score
     texts = [_leaf_text(leaf, names[representative(leaf, joins, score)]) for leaf in leaves]
     ax.yaxis.tick_right()
-    ax.set_yticks(range(len(leaves)), texts, **_AS_TEXT)
+    ax.set_yticks(range(len(leaves)), texts, **AS_TEXT)
     for text, leaf in zip(ax.get_yticklabels(), leaves, strict=True):
         text.set_color(colour(leaf))
 
@@ -151,7 +151,7 @@ def _visible_levels(joins: Joins, scale: _Scale) -> Integers:
 
 
 def draw_counts(joins: Joins, min_size: int, ax: Axes | None) -> Axes:
-    ax = _axes(ax, 7, 4)
+    ax = axes_for(ax, 7, 4)
     scale = _Scale(joins.levels)
     shown = _visible_levels(joins, scale)
     scale.lay_along(ax)
@@ -180,16 +180,16 @@ def draw_relation(joins: Joins, names: NDArray[Any], ax: Axes | None) -> Axes:
     for i in range(len(between)):
         image[i, i + 1 :] = image[i + 1 :, i] = np.minimum.accumulate(between[i:])
 
-    ax = _axes(ax, 8, 7)
+    ax = axes_for(ax, 8, 7)
     extent = (-0.5, n - 0.5, n - 0.5, -0.5)
     scale = _Scale(joins.levels)
     shades = FuncNorm((scale.forward, scale.inverse), scale.left, 1)
     picture = ax.imshow(image, cmap="Blues", norm=shades, extent=extent, interpolation="nearest")
     scale.mark(ax.figure.colorbar(picture, ax=ax, shrink=0.8).ax.yaxis)
     if n <= _MOST_NAMES:
-        texts = [_short(name) for name in names[line]]
-        ax.set_xticks(range(n), texts, rotation=90, **_AS_TEXT)
-        ax.set_yticks(range(n), texts, **_AS_TEXT)
+        texts = [short(name) for name in names[line]]
+        ax.set_xticks(range(n), texts, rotation=90, **AS_TEXT)
+        ax.set_yticks(range(n), texts, **AS_TEXT)
     else:
         ax.set(xlabel="objects, in the order of the tree")
         ax.xaxis.set_major_formatter("{x:,.0f}")

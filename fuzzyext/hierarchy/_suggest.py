@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from fuzzyext import _backend
 from fuzzyext._input.matrices import observations
 from fuzzyext._input.metrics import safe_units
-from fuzzyext._model.types import Integers
+from fuzzyext._model.types import Floats, Integers
 from fuzzyext.hierarchy._joins import Joins
 
 _NOISE = 1e-15  # so that 0.3 - 0.2 and 0.2 - 0.1 are a tie, which the coarser level wins
@@ -20,16 +20,15 @@ def _runs(counts: Integers) -> Integers:
     return np.flatnonzero(np.diff(counts, prepend=0))
 
 
-def level_by_gap(joins: Joins, min_size: int, max_clusters: int | None) -> int:
+def level_by_gap(levels: Floats, counts: Integers, most: int) -> int:
     """The first level of the run, with two or more large classes, that spans most of the α axis."""
-    counts = joins.large_counts(min_size)
     starts = _runs(counts)
     ends = np.append(starts[1:], len(counts)) - 1
-    eligible = (counts[starts] >= 2) & (counts[starts] <= (max_clusters or joins.n))
+    eligible = (counts[starts] >= 2) & (counts[starts] <= most)
     starts, ends = starts[eligible], ends[eligible]
     if not starts.size:
         return 0
-    spans = joins.levels[ends] - joins.levels[starts - 1]
+    spans = levels[ends] - levels[starts - 1]
     spans[starts == len(counts) - 1] = -1  # the gap up to 1 only tells that objects differ
     return int(starts[(spans >= spans.max() - _NOISE).argmax()])
 

@@ -40,7 +40,7 @@ def _sizes_text(labels: Integers) -> str:
     return " ".join(map(str, sizes[:_LARGEST_SIZES])) + " ..." * (len(sizes) > _LARGEST_SIZES)
 
 
-class Summary(NamedTuple):
+class Table(NamedTuple):
     title: str
     rows: list[list[str]]  # the first is the header
 
@@ -49,7 +49,7 @@ class Summary(NamedTuple):
 
         def line(row: list[str]) -> str:
             mark, *cells = (
-                cell.rjust(width) if heading == "classes" else cell.ljust(width)
+                cell.rjust(width) if heading in ("classes", "class", "size") else cell.ljust(width)
                 for cell, width, heading in zip(row, widths, self.rows[0], strict=True)
             )
             return f"{mark} {'  '.join(cells)}".rstrip()
@@ -68,9 +68,7 @@ class Summary(NamedTuple):
         )
 
 
-def summarize(
-    joins: Joins, names: NDArray[Any], distances: Floats | None, suggested: int
-) -> Summary:
+def summarize(joins: Joins, names: NDArray[Any], distances: Floats | None, suggested: int) -> Table:
     """Every level of a small hierarchy; the coarsest, the suggested and the last of a large one."""
     count, few = len(joins.levels), joins.n <= FEW_OBJECTS
     first = count if count <= FEW_OBJECTS else _FIRST_LEVELS
@@ -89,4 +87,4 @@ def summarize(
             row.append(level_text(distances[level]))
         rows.append([*row, _members_text(labels, names) if few else _sizes_text(labels)])
     title = f"Hierarchy of {counted(joins.n, 'object')} at {counted(count, 'level')} (* suggested)"
-    return Summary(title, rows)
+    return Table(title, rows)

@@ -1,0 +1,67 @@
+"""How firmly an object belongs: by the votes for its class, and by how near its neighbours are."""
+
+from itertools import pairwise
+
+import numpy as np
+
+from fuzzyext import _backend
+from fuzzyext._model.types import Floats, Indices, Integers
+from fuzzyext._runtime.call import Call
+
+_TUKEY = 3  # quartile ranges above the third quartile: Tukey's fence for far outliers
+_LEAST_FENCE = 1.75  # times the median; a lattice has no spread, and its corners stay within this
+_TINY, _HUGE = 1e-300, 1e30
+_BELOW_ONE = 1 - 1e-9
+
+
+def fences_of(labels: Indices, lengths: Floats, count: int) -> Floats:
+    """For each class, the length beyond which an object is a stray."""
+    narrow = labels.astype(np.min_scalar_type(count))  # which NumPy sorts in linear time
+    by_class = lengths[narrow.argsort(kind="stable")] if count > 1 else lengths.copy()
+    quartiles = np.empty((count, 3))
+    for label, (start, stop) in enumerate(pairwise([0, *np.bincount(labels).cumsum().tolist()])):
+        members, last = by_class[start:stop], stop - start - 1
+        members.sort()
+        quartiles[label] = members[[last // 4, (last + 1) // 2, last - last // 4]]
+    low, middle, high = quartiles.T
+    return np.maximum(np.maximum(high + _TUKEY * (high - low), _LEAST_FENCE * middle), _TINY)
+
+
+def typicality(lengths: Floats, fences: Floats) -> Floats:
+    """Near 1 in the thick of a class, ½ at its fence, and on down to 0."""
+    with np.errstate(over="ignore"):
+        ratios = np.minimum(lengths / fences, _HUGE)
+    ratios *= ratios
+    ratios *= ratios
+    ratios += 1
+    return np.reciprocal(ratios, out=ratios)
+
+
+def vote(classes: Integers, distances: Floats, call: Call) -> tuple[Integers, Floats, Floats]:
+    """For new objects, from their neighbours' classes: the winner, its share, and the length."""
+    inside, lengths, _ = _backend.active.classes.survey(distances, call)
+    k = distances.shape[1]
+    counts = np.arange(k) < inside[:, None]
+    closeness = np.where(inside[:, None] == k, 1, distances[:, -1:] - distances) * counts
+    tallies = np.zeros(distances.shape)  # for each neighbour, the closeness of its whole class
+    for j in range(k):
+        tallies += closeness[:, j, None] * (classes == classes[:, j, None])
+    winners = np.arange(len(classes)), tallies.argmax(axis=1)
+    return classes[winners], np.minimum(tallies[winners] / closeness.sum(axis=1), 1), lengths
+
+
+def fill_degrees(gaps: Floats, labels: Integers, strength: Floats, lengths: Floats) -> None:
+    """Turns the distance to each class's nearest member into the degree in that class.
+
+    The object's own class has its strength. Another falls off with the way that is left to it
+    from the nearest class, in units of the object's own length.
+    """
+    own = np.arange(len(labels)), labels
+    gaps -= gaps.min(axis=1, keepdims=True)
+    with np.errstate(over="ignore"):
+        gaps /= np.maximum(lengths, _TINY)[:, None]
+    np.minimum(gaps, _HUGE, out=gaps)
+    gaps += 1
+    gaps *= gaps
+    np.divide(strength[:, None] * _BELOW_ONE, gaps, out=gaps)
+    gaps[own] = strength

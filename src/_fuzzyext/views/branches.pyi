@@ -1,6 +1,0 @@
-from fuzzyext._model.types import Floats, Indices, Integers
-
-def branches(
-    parent: Indices, rank: Indices, order: Indices, heights: Floats, usual: float
-) -> tuple[Floats, Indices]: ...
-def cores(parent: Indices, rank: Indices, peaks: Indices, levels: Indices) -> Integers: ...
