@@ -10,6 +10,7 @@ from fuzzyext._input import gower
 from fuzzyext._input.arrays import Numbers, is_sparse, writable
 from fuzzyext._input.matrices import observations, require_same_columns
 from fuzzyext._input.metrics import GOWER, Metric, chosen_metric, measurer, prepare, restore_units
+from fuzzyext._input.plain import plain_points
 from fuzzyext._input.sparse import narrowed
 from fuzzyext._model.points import Finish, Points
 from fuzzyext._model.types import Floats, Integers, MetricFunction
@@ -39,6 +40,8 @@ def pairwise_distances(
     array to fill.
     """
     chosen = chosen_metric(metric, p)
+    if out is None and (distances := _of_plain_arrays(X, Y, chosen, n_jobs, progress)) is not None:
+        return distances
     tables = _tables(X, Y, chosen)
     left, right = tables[0].values, tables[-1].values
     shape = (left.shape[0], right.shape[0])
@@ -52,6 +55,20 @@ def pairwise_distances(
     with Call(n_jobs, progress) as call:
         fill_distances(tables, chosen, result, call)
     return result if out is None else out
+
+
+def _of_plain_arrays(
+    X: ArrayLike, Y: ArrayLike | None, metric: object, n_jobs: int | None, progress: Progress
+) -> Floats | None:
+    """The shortcut for small calls; None if it does not apply."""
+    left = plain_points(X, metric)
+    right = left if Y is None or left is None else plain_points(Y, metric)
+    if left is None or right is None or left.rows.shape[1] != right.rows.shape[1]:
+        return None
+    distances = np.empty((len(left.rows), len(right.rows)))
+    with Call(n_jobs, progress) as call:
+        _backend.active.distance.pairwise(left, right, distances, call)
+    return distances
 
 
 def _tables(X: ArrayLike, Y: ArrayLike | None, metric: Metric | MetricFunction) -> list[Numbers]:
