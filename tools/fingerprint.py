@@ -77,7 +77,12 @@ def trees() -> Results:
     yield "fit tree", fx.fit_tree(fx.pairwise_distances(rng.random((60, 4))), n_jobs=THREADS)
 
 
+def wide_rows() -> Results:
+    X = rng.random((11_000, 100))  # enough for 8-bit codes and a survey
+    yield "cluster wide", fx.cluster(X, decimals=None, n_jobs=THREADS).to_linkage()
+
+
 if __name__ == "__main__":
-    for group in (hierarchies, distances, relations, trees):
+    for group in (hierarchies, distances, relations, trees, wide_rows):
         for name, result in group():
             print(sha256(np.asarray(result).tobytes()).hexdigest()[:16], name, flush=True)

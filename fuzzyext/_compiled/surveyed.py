@@ -21,14 +21,25 @@ from fuzzyext._model.points import Points
 from fuzzyext._model.types import Floats, Indices
 from fuzzyext._runtime.call import Call
 
-# A longer list leaves fewer points in doubt, but takes longer to keep.
-_NEAR, _FAR = 32, 16
-# The places of the near lists that each search takes. The forest of the first few makes most of
-# the later ones redundant before they are measured.
-_PLACES = [(0, 2), (2, _NEAR)]
+# The places of the near lists that the first search takes. Their forest makes most of the later
+# ones redundant before they are measured.
+_FIRST_PLACES = 2
 _POINTS_PER_PIVOT = 96  # a group as large as a leaf then seldom lacks one; it costs 2% of the pass
 # Bridges are poor links. The band soon finds better ones, which the forest should take in early.
 _ROOM_AFTER_BRIDGES = 1 / 64
+_WINDOWS = 16  # so that a window's points join at like weights, and it still has several leaves
+
+
+def _list_lengths(features: int) -> tuple[int, int]:
+    """Near and far. Longer lists leave fewer points in doubt, but these weigh as much as codes."""
+    return min(max(features // 64 * 8, 24), 64), 16 if features >= 128 else 8
+
+
+def _band_order(forest: Forest, divisors: Floats) -> Indices:
+    """By class and then, within a window, by divisor: a leaf's greatest one sets its limits."""
+    order, stretches = class_order(forest)
+    windows = np.arange(len(order)) * _WINDOWS // len(order)
+    return order[np.lexsort((divisors[order], windows, stretches))]
 
 
 def _rough_tree(few: Index, divisors: Floats, pairing: Pairing, names: Indices) -> Links:
@@ -46,7 +57,8 @@ def by_pivots(points: Points, index: Index, call: Call) -> Index:
     few = Index(points.take(index.order[pivots]), quiet := Call(call.threads))
     places = np.arange(len(pivots), dtype=np.int32)
     tree = _rough_tree(few, np.ones(len(pivots)), Pairing.RECIPROCAL, places)
-    nearest = nearest_pivots(index, pivots[class_order(Forest(tree, len(pivots), quiet))])
+    order, _ = class_order(Forest(tree, len(pivots), quiet))
+    nearest = nearest_pivots(index, pivots[order])
     return index.rearranged(nearest.argsort(kind="stable").astype(np.int32))
 
 
@@ -56,15 +68,16 @@ def pairs_of(points: Points, call: Call, *, with_maxima: bool = True) -> Indexed
         return IndexedPairs(index)
     index = by_pivots(points, index, call)
     call.stage(0.75)
-    return SurveyedPairs(points, index, Survey(index, _NEAR, _FAR if with_maxima else 0))
+    near, far = _list_lengths(points.rows.shape[1])
+    return SurveyedPairs(points, index, Survey(index, near, far if with_maxima else 0), near)
 
 
 class SurveyedPairs(IndexedPairs):
     """Links keep the positions of the surveyed index as their numbers."""
 
-    def __init__(self, points: Points, index: Index, survey: Survey) -> None:
+    def __init__(self, points: Points, index: Index, survey: Survey, near: int) -> None:
         super().__init__(index)
-        self._points, self._places = points, iter(_PLACES)
+        self._points, self._places = points, iter([(0, _FIRST_PLACES), (_FIRST_PLACES, near)])
         self._survey: Survey | None = survey
         self._numbering = index.order, index.twins
         self._found: list[Links] = []
@@ -96,7 +109,7 @@ class SurveyedPairs(IndexedPairs):
             few = Index(self._points.take(self.index.order[chosen]), Call(call.threads))
             return _rough_tree(few, self._divisors[chosen], self.pairing, chosen), False
         else:
-            self._names = order = class_order(forest)
+            self._names = order = _band_order(forest, self._divisors)
             self.index, self._survey = self._survey.floored_index(order), None
             self.weigh(self.pairing, self._divisors[order])
         return super().search(forest, int(room * self._share_of_room), call)

@@ -23,6 +23,7 @@ from _fuzzyext.graph.links import joined
 
 cdef enum:
     POINTS = 1024  # in a task. Each has its own band, so what is kept depends on no thread
+    LARGE_CLASS = 64  # a third of a leaf: smaller classes get no leaves of their own anyway
 
 
 @cython.final
@@ -99,12 +100,15 @@ def class_order(Forest forest):
     """The points of a connected forest, so that at every weight each class is a run.
 
     Of two classes that join the larger comes first, so a point that joins late comes late.
+    Also returns, for each place, the number of its *stretch*. One ends wherever a large class does,
+    if that joins another.
     """
     links = forest.links.to_array()
     links = links[links["weight"].argsort(kind="stable")]
     cdef const int[:] tails = links["tail"], heads = links["head"]
     cdef int[::1] last = np.arange(forest.size, dtype=np.int32)  # of the run that a root begins
     cdef int[::1] following = np.zeros(forest.size, np.int32)
+    cdef unsigned char[::1] ends = np.zeros(forest.size, np.uint8)
     cdef Arena arena = Arena()
     cdef int* sets = <int*>arena.take(forest.size, sizeof(int))
     cdef Py_ssize_t k
@@ -112,6 +116,8 @@ def class_order(Forest forest):
     separate(sets, forest.size)
     for k in range(tails.shape[0]):
         a, b = root_of(sets, tails[k]), root_of(sets, heads[k])
+        if min(-sets[a], -sets[b]) >= LARGE_CLASS:
+            ends[last[a]] = ends[last[b]] = True
         smaller = unite(sets, a, b)
         root = sets[smaller]
         following[last[root]] = smaller
@@ -120,4 +126,5 @@ def class_order(Forest forest):
     cdef int[::1] order = result
     for k in range(forest.size):
         order[k], root = root, following[root]
-    return result
+    ending = np.take(ends, result)
+    return result, ending.cumsum(dtype=np.int32) - ending

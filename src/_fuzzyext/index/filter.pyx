@@ -38,7 +38,7 @@ cdef double LEAST_RATIO = 1e-6  # for t, which would be 0 if all codes were exac
 
 cdef enum:
     RECENT_ANCHORS = 32  # that a leaf may share; leaves that are near come in runs
-    MOST_TABULATED = 128  # anchors whose distances to all points are kept, memory allowing
+    MOST_TABULATED = 128  # anchors whose distances to all points are kept; at most 1 in 4 features
 
 
 cdef inline Py_ssize_t padded(Py_ssize_t count) noexcept nogil:
@@ -169,7 +169,7 @@ cdef class Filter:
                 if square < allowed:
                     coded.anchor, allowed = k, square
             self.anchor_count += coded.anchor == self.anchor_count
-        if 1 < self.anchor_count <= min(4 + features // 4, MOST_TABULATED):
+        if 1 < self.anchor_count <= min(1 + features // 4, MOST_TABULATED):
             self.to_anchors = <double*>self.arena.take(
                 self.anchor_count * self.tree.count, sizeof(double)
             )

@@ -10,8 +10,7 @@ from libc.math cimport INFINITY
 from _fuzzyext.index.filter cimport LOWER
 from _fuzzyext.index.index cimport Visit, next_visit, start_walk
 from _fuzzyext.index.tiles cimport (
-    Pair, choose, choose_all, estimate, filters, measure, measure_pairs, pair_at, sift,
-    worth_measuring,
+    Pair, choose, choose_all, estimate, measure, measure_pairs, pair_at, sift,
 )
 from _fuzzyext.pairs.shortlists cimport empty_lists, insert, limit_of, offer
 from _fuzzyext.simd.dispatch cimport kernels
@@ -63,7 +62,7 @@ cdef void fill_tile(
 ) noexcept nogil:
     """With a value for every pair of a chosen row, and `hidden` for those that do not count."""
     cdef Py_ssize_t r
-    if seeker.effort == ROUGH and filters(index, desk):
+    if seeker.effort == ROUGH and index.filter is not None and not index.selects:
         index.filter.prepare(rows, columns, LOWER, &desk.bases)
         estimate(index, desk, rows, columns, LOWER, NULL)
     else:
@@ -109,6 +108,23 @@ cdef void open_lists(Index index, Desk* desk, Seeker* seeker, int other) noexcep
         seeker.limits[i] = 0
 
 
+cdef bint has_vague_bounds(const Desk* desk, Py_ssize_t count) noexcept nogil:
+    """Whether a listed pair may be many times farther apart than its bound.
+
+    A point that is far from its anchor would else pass for the nearest to every small cluster.
+    """
+    cdef Py_ssize_t k
+    cdef Pair pair
+    for k in range(count):
+        pair = pair_at(desk, k)
+        if pair.value[0] < (
+            desk.bases.rows.slack[pair.i - desk.tile.first_row]
+            + desk.bases.columns.slack[pair.j - desk.tile.first_column]
+        ):
+            return True
+    return False
+
+
 cdef bint compare(
     Index index, Desk* desk, Seeker* seeker, int other, Seeker* mutual, double radius
 ) noexcept nogil:
@@ -136,11 +152,10 @@ cdef bint compare(
         found = kernels().search.sift(&sieve, &desk.tile, desk.pairs)
     else:
         found = sift(index, desk, &sieve, leaf, other, radius)
-    if found and seeker.effort == EXACT and not desk.exact:
-        if worth_measuring(desk, found):
-            measure(index, desk, leaf, index, other)
-        else:
-            measure_pairs(index, desk, found)
+    if found and not desk.exact and (
+        seeker.effort == EXACT or (not seeker.labels and has_vague_bounds(desk, found))
+    ):
+        measure_pairs(index, desk, found)
     for k in range(found):
         pair = pair_at(desk, k)
         consider(seeker, pair.i - desk.tile.first_row, pair.value[0], pair.j)

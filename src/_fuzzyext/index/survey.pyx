@@ -22,14 +22,14 @@ from _fuzzyext.index.kdtree cimport KdTree
 from _fuzzyext.index.tiles cimport choose_all, estimate, measure
 from _fuzzyext.runtime.grid cimport parts
 from _fuzzyext.simd.dispatch cimport kernels
-from _fuzzyext.simd.metric cimport PANEL, panels_for
+from _fuzzyext.simd.metric cimport PANEL, SQUARES, panels_for
 from _fuzzyext.simd.search_kernels cimport hidden
 
 cdef enum:
     # Points times features, from which a pass costs a point more than its lists do.
-    LEAST_FILTERED = 1 << 21
-    LEAST_MEASURED = 1 << 18  # without a filter, where a tile costs ten times as much
-    FEWEST_FEATURES = 32  # with fewer, looking through a tile costs as much as computing it
+    LEAST_FILTERED = 1 << 20
+    LEAST_MEASURED = 1 << 18  # without a filter, where a tile costs several times as much
+    FEWEST_FEATURES = 48  # with fewer, the lists would outweigh the rows
     FEWEST_POINTS = 1000  # several times the longest list
     CELLS = 512  # at most, so that the gaps take linear memory: about 20 bytes a point
 
@@ -38,6 +38,8 @@ def repays(Index index):
     """Whether a survey is likely to save time."""
     cdef Py_ssize_t count = index.tree.count, features = index.metric.features
     if index.packed is not None:
+        if index.metric.fold != SQUARES or not index.points.is_sparse:
+            return False  # sets have quick tiles and many ties, which leave most points in doubt
         features = <Py_ssize_t>index.packed.cost()
     if index.prunes or index.border or count < FEWEST_POINTS or features < FEWEST_FEATURES:
         return False
@@ -59,16 +61,21 @@ cdef class Survey(Rounds):
         self.gaps = np.full((len(leaves), min(len(leaves), CELLS)), INFINITY)
         index.team.done = 0
         self.play(index, 0.9)
+        index.shed()  # all that it still has to do is to measure single pairs
 
     def floored_index(self, positions):
-        """An index of the points in this order, whose searches may pass over the listed pairs."""
+        """An index of the points in this order, whose searches may pass over the listed pairs.
+
+        It frees the near lists.
+        """
+        floors = self.floors[positions]
+        self.near, self.near_arena = Keeper(0, NULL, NULL), None
         cdef Index new = self.index.rearranged(positions)
         cdef KdTree tree = self.index.tree
         leaves = np.asarray(<int[:tree.leaf_count]>tree.leaves)
         leaf_of = np.repeat(leaves, [self.index.size(leaf) for leaf in leaves])[positions]
         new.floors = Floors(
-            new.tree, self.floors[positions], self.gaps, np.take(self.homes, leaf_of),
-            np.take(self.cells, leaf_of),
+            new.tree, floors, self.gaps, np.take(self.homes, leaf_of), np.take(self.cells, leaf_of)
         )
         return new
 

@@ -15,6 +15,11 @@ from _fuzzyext.simd.metric cimport MINKOWSKI, PANEL, SQUARES, panels_for
 from _fuzzyext.simd.search_kernels cimport Tile
 
 
+cdef enum:
+    # Features from which an exact tile costs more than the band's test of each of its pairs.
+    DEAR_FEATURES = 128
+
+
 cdef inline Tile* aim(Desk* desk, Node rows, Node columns, bint exact) noexcept nogil:
     desk.tile.first_row, desk.tile.first_column = rows.start, columns.start
     desk.tile.columns, desk.exact = columns.stop - columns.start, exact
@@ -85,7 +90,12 @@ cdef void measure(Index index, Desk* desk, int rows, Index other, int columns) n
 
     The leaf `columns` belongs to `other`: this index, or one with panels and no larger leaves.
     """
-    cdef Tile* tile = aim(desk, index.nodes[rows], other.nodes[columns], True)
+    aim(desk, index.nodes[rows], other.nodes[columns], True)
+    fill_exactly(index, desk, other)
+
+
+cdef void fill_exactly(Index index, Desk* desk, Index other) noexcept nogil:
+    cdef Tile* tile = &desk.tile
     cdef Rows chosen = Rows(&desk.rows[0], tile.rows, PANEL if index.panels else 1)
     cdef Py_ssize_t r, p, at, features = index.metric.features, room = index.tree.source.room
     cdef const double* panels
@@ -167,7 +177,7 @@ cdef Py_ssize_t sift_again(
     cdef Py_ssize_t found
     if not desk.exact:
         found = estimate(index, desk, rows, columns, LOWER, sieve)
-        if not worth_measuring(desk, found):
+        if index.metric.features >= DEAR_FEATURES or not worth_measuring(desk, found):
             return found
         measure(index, desk, rows, index, columns)
     return kernels().search.sift(sieve, &desk.tile, desk.pairs)
@@ -216,6 +226,9 @@ cdef void measure_pairs(Index index, Desk* desk, Py_ssize_t count) noexcept nogi
     cdef int j[SIDE_BY_SIDE]
     cdef double raws[SIDE_BY_SIDE]
     cdef Py_ssize_t r, several, first = 0
+    if worth_measuring(desk, count):
+        fill_exactly(index, desk, index)
+        return
     while first < count:
         several = min(count - first, SIDE_BY_SIDE)
         for r in range(several):
