@@ -13,7 +13,7 @@ from _fuzzyext.graph.links import LINK, from_array
 from _fuzzyext.graph.merges import merge_list
 from fuzzyext._runtime.call import Call
 
-SIZE = 50_000  # three blocks and a part of one
+SIZE = 28_000  # three blocks and a part of one
 
 
 def ring_with_chords(rng, span, weights):
@@ -53,7 +53,7 @@ def classes_at(links, weight):
     return by_first_appearance(connected_components(graph, connection="strong")[1])
 
 
-@pytest.mark.parametrize(("span", "weights"), [(300, 5), (5000, 10**9), (SIZE, 100)])
+@pytest.mark.parametrize(("span", "weights"), [(300, 5), (2000, 10**9), (SIZE, 100)])
 def test_forest_and_merges_follow_kruskal(rng, span, weights):
     links, order = ring_with_chords(rng, span, weights), rng.permutation(SIZE).astype(np.int32)
     kept, lows, highs = kruskal(links, order)
@@ -75,7 +75,7 @@ def test_merges_along_one_chain_of_parents():
     links["tail"], links["head"] = np.arange(SIZE - 1), np.arange(1, SIZE)
     links["tail"][1::2] = links["head"][1::2] = np.arange(2, SIZE, 2)
     links["tail"][1::2] -= 2  # a spine of even points, each with an odd one hanging from it
-    links["weight"] = links["early"] = -links["head"] + 20_000.5 * (links["head"] % 2)
+    links["weight"] = links["early"] = -links["head"] + 10_000.5 * (links["head"] % 2)
     _, lows, highs = kruskal(links, np.arange(SIZE))
     assert_array_equal(merge_list(from_array(links), SIZE, 0, Call(2))[0][highs], lows)
 

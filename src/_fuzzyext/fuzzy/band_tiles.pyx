@@ -5,7 +5,9 @@ from libc.string cimport memcpy, memset
 
 from _fuzzyext.fuzzy.hubs cimport Summary
 from _fuzzyext.graph.links cimport MUTUAL, RECIPROCAL
-from _fuzzyext.index.tiles cimport bound_points, choose, measure_pairs, pair_at, sift, sift_again
+from _fuzzyext.index.tiles cimport (
+    bound_points, choose, filters, measure, measure_pairs, pair_at, sift, sift_again,
+)
 from _fuzzyext.simd.dispatch cimport kernels
 from _fuzzyext.simd.metric cimport PANEL, panels_for
 
@@ -76,7 +78,7 @@ cdef class Comparer:
             found = self.candidates(other, leaf, Passage(passage.back, passage.forth))
         else:
             found = self.candidates(leaf, other, passage)
-        if leaf == other:
+        if leaf == other and self.index.filter is not None:
             found = keep_ascending(desk, found)
         if not desk.exact:
             for k in range(found):
@@ -111,8 +113,11 @@ cdef class Comparer:
             desk.tile.rows = kernels().search.sift_rows(
                 &sieve, desk.bounds, self.index.size(rows), desk.chosen
             )
+        if rows == columns and desk.tile.rows and not filters(self.index, desk):
+            measure(self.index, desk, rows, self.index, rows)
+            return kernels().search.sift_half(&sieve, &desk.tile, desk.pairs)
         cdef Py_ssize_t found = sift(self.index, desk, &sieve, rows, columns, loosest)
-        if found <= CROWD * desk.tile.rows or (rows == columns and desk.exact):
+        if found <= CROWD * desk.tile.rows:
             return found
         self.bypass_hub(&sieve, rows, columns, True)
         return sift_again(self.index, desk, &sieve, rows, columns)

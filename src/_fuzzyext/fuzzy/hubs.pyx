@@ -4,7 +4,7 @@ cimport cython
 
 from _fuzzyext.simd.margins cimport weight_margin
 from _fuzzyext.simd.metric cimport HALF, MEAN, takes_root
-from _fuzzyext.simd.search_kernels cimport CODE_PANEL
+from _fuzzyext.simd.search_kernels cimport CODE_PANEL, LARGEST_LEAF
 
 cdef enum:
     HUB_CANDIDATES = 4  # enough that all of them are seldom outliers, at six climbs for a leaf
@@ -62,12 +62,16 @@ cdef class Hubs(Job):
         cdef Py_ssize_t number
         cdef double height, highest, largest
         cdef Node node
+        cdef int names[LARGEST_LEAF]
         cdef int i, hub
         for number in range(self.index.first_leaf(task), self.index.first_leaf(task + 1)):
             node = self.index.nodes[self.index.tree.leaves[number]]
             hub, highest, largest = self.choose_hub(node), 0, 0
             for i in range(node.start, node.stop):
-                height = self.forest.height(self.weights.name(i), hub)
+                names[i - node.start] = self.weights.name(i)
+            self.forest.heights(names, node.stop - node.start, hub, self.to_hub + node.start)
+            for i in range(node.start, node.stop):
+                height = self.to_hub[i]
                 self.to_hub[i] = self.raised(height)
                 self.scale[i] = self.raised(self.weights.divisors[i]) * self.unit
                 highest, largest = max(highest, height), max(largest, self.weights.divisors[i])

@@ -6,11 +6,11 @@ They only have to be real links: the band pass finds whatever they miss.
 import numpy as np
 
 cimport cython
-from libc.stdint cimport uint64_t
 
+from _fuzzyext.fuzzy.batches cimport NEIGHBOURS, Batch, join_batch, make_batch
 from _fuzzyext.fuzzy.weights cimport Weights
-from _fuzzyext.graph.links cimport UNILATERAL, Link, Links, concatenated
-from _fuzzyext.graph.sets cimport root_of, separate, unite
+from _fuzzyext.graph.links cimport Link, Links, concatenated
+from _fuzzyext.graph.sets cimport root_of, step_to_root, unite
 from _fuzzyext.index.index cimport Desk, Index
 from _fuzzyext.index.kdtree cimport Node
 from _fuzzyext.index.neighbours cimport ROUGH, find_neighbours
@@ -18,29 +18,32 @@ from _fuzzyext.pairs.shortlists cimport Shortlists, lists_from
 from _fuzzyext.runtime.memory cimport Arena
 from _fuzzyext.runtime.signals cimport heed_ctrl_c
 from _fuzzyext.runtime.threads cimport Job
-from _fuzzyext.simd.metric cimport PANEL, takes_root
-from _fuzzyext.simd.search_kernels cimport Key
+from _fuzzyext.simd.metric cimport PANEL
 
 cdef enum:
-    NEIGHBOURS = 4  # for each point; as many as the ranking kernel finds in one pass
-    MAINLAND = 2048  # points; a component of more waits to be found, and has a negative label
+    # A component of more points than this waits to be found by the smaller ones: most of its
+    # leaves are far from any other, and would search in vain. Its label is negative.
+    MAINLAND = 2048
+    FEW_ISLANDS = 4  # any links will do between so few, since the band soon finds better ones
+    LABELS_PER_TASK = 1 << 15  # about a tenth of a millisecond
 
-cdef uint64_t NO_EDGE = ~(<uint64_t>0)
 
-# An edge within a batch, between two of its components.
-ctypedef struct Edge:
-    uint64_t key  # the order of its weight, then 16 bits for its place in `neighbours`
-    int a, b
+@cython.final
+cdef class Labelling(Job):
+    """Names each point's component. It shortens no path, so that threads can share the sets."""
 
-# A task's points, with a worker's scratch space for them.
-ctypedef struct Batch:
-    int start, stop
-    Shortlists neighbours
-    double* factors  # that put raw distances in the order of their weights
-    Edge* edges
-    uint64_t* lightest  # by component
-    int* sets
-    int* roots  # those components that have an edge left
+    cdef const int* sets
+    cdef double* labels
+    cdef Py_ssize_t count
+
+    cdef int run(self, Py_ssize_t task, int worker) except -1 nogil:
+        cdef Py_ssize_t i, root
+        for i in range(task * LABELS_PER_TASK, min((task + 1) * LABELS_PER_TASK, self.count)):
+            root = step_to_root(self.sets, step_to_root(self.sets, <int>i))
+            while self.sets[root] >= 0:
+                root = self.sets[root]
+            self.labels[i] = root if -self.sets[root] <= MAINLAND else -1 - root
+        return 0
 
 
 @cython.final
@@ -51,6 +54,7 @@ cdef class Seeding(Job):
     cdef void** parts  # each task's Links
     cdef Py_ssize_t* unseen  # for each task, how many of its first links `sets` lacks
     cdef int* sets  # the components so far
+    cdef Py_ssize_t components
     cdef const double* islands  # each point's component so far; NULL in the first round
 
     cdef int run(self, Py_ssize_t task, int worker) except -1 nogil:
@@ -75,7 +79,9 @@ cdef class Seeding(Job):
         if self.islands:
             self.unseen[task] = (<Links>self.parts[task]).count
         else:
-            self.unseen[task] = self.join_points(batch, <Links>self.parts[task])
+            self.unseen[task] = join_batch(batch, self.weights, <Links>self.parts[task])
+            for k in range(batch.stop - batch.start):
+                self.sets[batch.start + k] = batch.sets[k] + batch.start * (batch.sets[k] >= 0)
         for k in range((<Links>self.parts[task]).count):
             link = (<Links>self.parts[task]).items + k
             link[0] = self.link(self.index.desks[worker], link.tail, link.head)
@@ -91,38 +97,6 @@ cdef class Seeding(Job):
 
     cdef inline Link link(self, Desk* desk, int i, int j) noexcept nogil:
         return self.weights.link(i, j, self.index.raw(desk, i, j))
-
-    cdef Py_ssize_t join_points(self, Batch batch, Links out) except -1 nogil:
-        """Keeps a spanning forest of the edges within the batch, and all edges that leave it.
-
-        Those come first, and their number is returned: `sets` does not hold them yet.
-        """
-        cdef Py_ssize_t k, inner = 0, size = batch.stop - batch.start
-        cdef double* factors = batch.factors
-        cdef bint lighter = self.weights.pairing == UNILATERAL
-        cdef double factor
-        cdef Key order
-        cdef int i, j
-        out.reserve(size * 5 // 4)
-        for i in range(size):
-            factor = self.weights.divisors[batch.start] / self.weights.divisors[batch.start + i]
-            factors[i] = factor * factor if takes_root(&self.index.metric) else factor
-        for k in range(size * NEIGHBOURS):
-            i, j = <int>(k // NEIGHBOURS), batch.neighbours.who[k]
-            if batch.start <= j < batch.stop:
-                j -= batch.start
-                factor = min(factors[i], factors[j]) if lighter else max(factors[i], factors[j])
-                order.value = max(batch.neighbours.raw[k] * factor, 0.0)
-                batch.edges[inner] = Edge(order.bits >> 16 << 16 | <uint64_t>k, i, j)
-                inner += 1
-            elif j >= 0:
-                out.append(Link(0, 0, batch.start + i, j))
-        cdef Py_ssize_t leaving = out.count
-        span(batch, inner, out)
-        for i in range(size):
-            j = batch.sets[i]
-            self.sets[batch.start + i] = j if j < 0 else batch.start + j
-        return leaving
 
     cdef int join_islands(self, Node leaf, Shortlists neighbours, Links out) except -1 nogil:
         """Keeps the shortest edge for each pair of islands."""
@@ -147,7 +121,7 @@ cdef class Seeding(Job):
 
     cdef Py_ssize_t round(self, list parts, double goal) except -1:
         """Appends each task's links to `parts`, and returns how many components are left."""
-        cdef Py_ssize_t task, k, components = 0, tasks = self.index.tasks()
+        cdef Py_ssize_t task, k, tasks = self.index.tasks()
         cdef const Link* link
         cdef int a, b
         for task in range(tasks):
@@ -157,57 +131,14 @@ cdef class Seeding(Job):
         with nogil:
             for task in range(tasks):
                 self.index.team.check(0)
+                self.components -= (<Links>self.parts[task]).count - self.unseen[task]
                 for k in range(self.unseen[task]):
                     link = (<Links>self.parts[task]).items + k
                     a, b = root_of(self.sets, link.tail), root_of(self.sets, link.head)
                     if a != b:
                         unite(self.sets, a, b)
-            for k in range(self.index.tree.count):
-                components += self.sets[k] < 0
-        return components
-
-
-cdef int span(Batch batch, Py_ssize_t count, Links out) except -1 nogil:
-    """Borůvka's algorithm: in each round, every component takes its lightest edge."""
-    cdef Py_ssize_t k, kept, place, roots = batch.stop - batch.start
-    cdef int i, j, a, b
-    cdef Edge edge
-    separate(batch.sets, roots)
-    for k in range(roots):
-        batch.roots[k] = <int>k
-    while count:
-        for k in range(roots):
-            batch.lightest[batch.roots[k]] = NO_EDGE
-        for k in range(count):
-            edge = batch.edges[k]
-            batch.lightest[edge.a] = min(batch.lightest[edge.a], edge.key)
-            batch.lightest[edge.b] = min(batch.lightest[edge.b], edge.key)
-        kept = 0
-        for k in range(roots):
-            batch.roots[kept] = batch.roots[k]
-            kept += batch.lightest[batch.roots[k]] != NO_EDGE
-        roots = kept
-        for k in range(roots):
-            place = batch.lightest[batch.roots[k]] & 0xFFFF
-            i, j = <int>(place // NEIGHBOURS), batch.neighbours.who[place] - batch.start
-            a, b = root_of(batch.sets, i), root_of(batch.sets, j)
-            if a != b:
-                unite(batch.sets, a, b)
-                out.append(Link(0, 0, batch.start + i, batch.start + j))
-        kept = 0
-        for k in range(roots):  # `lightest` now serves to rename the components
-            a = batch.roots[k]
-            batch.lightest[a] = root_of(batch.sets, a)
-            batch.roots[kept] = a
-            kept += batch.sets[a] < 0
-        roots, kept = kept, 0
-        for k in range(count):
-            edge = batch.edges[k]
-            a, b = <int>batch.lightest[edge.a], <int>batch.lightest[edge.b]
-            batch.edges[kept] = Edge(edge.key, a, b)
-            kept += a != b
-        count = kept
-    return 0
+                        self.components -= 1
+        return self.components
 
 
 cdef Links between_islands(Seeding job, is_root):
@@ -229,17 +160,18 @@ cdef int connect_islands(Seeding job, Py_ssize_t islands, list parts, Arena aren
     """Appends the links that join what the first round left apart: clumps, or pieces of a curve."""
     cdef int i, a, b, count = <int>job.index.tree.count
     cdef Py_ssize_t before = 2 * count
-    cdef double* labels = NULL
+    cdef Labelling labelling = Labelling()
     cdef Links bridges = Links()
-    while islands > 4 and 3 * islands < 2 * before:
-        if not labels:
-            job.islands = labels = <double*>arena.zeros(count + PANEL, sizeof(double))
-        for i in range(count):
-            heed_ctrl_c(i)
-            a = root_of(job.sets, i)
-            labels[i] = a if -job.sets[a] <= MAINLAND else -1 - a
+    # Rounds go on while each joins a third of the islands: the rest are out of each other's sight.
+    while islands > FEW_ISLANDS and 3 * islands < 2 * before:
+        if not job.islands:
+            job.islands = labelling.labels = <double*>arena.take(count + PANEL, sizeof(double))
+            labelling.sets, labelling.count = job.sets, count
+            for i in range(count, count + PANEL):
+                labelling.labels[i] = 0
+        job.index.builders.map(labelling, (count + LABELS_PER_TASK - 1) // LABELS_PER_TASK)
         before, islands = islands, job.round(parts, 1.0)
-    if 4 < islands <= count // 2:
+    if FEW_ISLANDS < islands <= count // 2:
         parts.append(between_islands(job, np.asarray(<int[:count]>job.sets) < 0))
     elif islands > 1:  # neighbouring positions join the rest
         parts.append(bridges)
@@ -258,21 +190,11 @@ def seed_links(Index index, Weights weights):
     """Links between positions. With two sets of points, each joins one set to the other."""
     cdef Arena arena = Arena()
     cdef Seeding job = Seeding()
-    cdef Py_ssize_t k, points = min(index.group * index.desks[0].tile.stride, index.tree.count)
-    cdef Batch* batch
-    job.index, job.weights = index, weights
+    cdef Py_ssize_t k
+    job.index, job.weights, job.components = index, weights, index.tree.count
     job.batches = <Batch*>arena.take(index.team.size, sizeof(Batch))
     for k in range(index.team.size):
-        batch = job.batches + k
-        batch.neighbours = Shortlists(
-            NEIGHBOURS, <double*>arena.take(points * NEIGHBOURS, sizeof(double)),
-            <int*>arena.take(points * NEIGHBOURS, sizeof(int)), &index.metric, index.tree.order,
-        )
-        batch.factors = <double*>arena.take(points, sizeof(double))
-        batch.edges = <Edge*>arena.take(points * NEIGHBOURS, sizeof(Edge))
-        batch.lightest = <uint64_t*>arena.take(points, sizeof(uint64_t))
-        batch.sets = <int*>arena.take(points, sizeof(int))
-        batch.roots = <int*>arena.take(points, sizeof(int))
+        make_batch(job.batches + k, index, arena)
     job.parts = <void**>arena.take(index.tasks(), sizeof(void*))
     job.unseen = <Py_ssize_t*>arena.take(index.tasks(), sizeof(Py_ssize_t))
     job.sets = <int*>arena.take(index.tree.count, sizeof(int))

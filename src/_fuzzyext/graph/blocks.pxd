@@ -5,7 +5,7 @@ from _fuzzyext.runtime.memory cimport Arena
 from _fuzzyext.runtime.threads cimport Job
 
 cdef enum:
-    BLOCK_BITS = 14  # a block's links, with the room to sort them, fit a second-level cache
+    BLOCK_BITS = 13  # a block's points and links, and the room to sort them, fit in half a megabyte
     BLOCK = 1 << BLOCK_BITS  # points
     OUTSIDE = BLOCK  # stands for every point of another block
 

@@ -5,6 +5,9 @@ from _fuzzyext.graph.kruskal cimport Member
 from _fuzzyext.graph.links cimport Links
 from _fuzzyext.runtime.memory cimport Arena
 
+cdef enum:
+    MOST_AT_ONCE = 256  # points for `heights`: more than a leaf has
+
 
 @cython.final
 cdef class Forest:
@@ -12,6 +15,8 @@ cdef class Forest:
     cdef readonly Links links  # in the order in which they were given
     cdef readonly Py_ssize_t size
     cdef Member* members
+
+    cdef void heights(self, int* points, Py_ssize_t count, int other, double* out) noexcept nogil
 
     cdef inline int class_at(self, int point, double weight) noexcept nogil:
         """Takes O(log n) steps."""

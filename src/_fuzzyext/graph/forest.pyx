@@ -1,10 +1,13 @@
 """The lightest spanning forest of some links, and its classes at every weight."""
 
+import numpy as np
+
 cimport cython
 from cpython.bytes cimport PyBytes_FromStringAndSize
 from libc.string cimport memcpy
 
 from _fuzzyext.graph.kruskal cimport CHUNK, Kruskal
+from _fuzzyext.runtime.signals cimport heed_ctrl_c
 from _fuzzyext.runtime.threads cimport Job, Team
 
 
@@ -39,6 +42,37 @@ cdef class Forest:
         self.links.reserve(job.kruskal.joins_before[job.kruskal.chunks])
         self.links.count = job.kruskal.joins_before[job.kruskal.chunks]
         team.map(job, job.kruskal.chunks)
+
+    cdef void heights(self, int* points, Py_ssize_t count, int other, double* out) noexcept nogil:
+        """From each point to the other, all a step at a time, so that no branch is a guess.
+
+        Uses up the list of points.
+        """
+        cdef int others[MOST_AT_ONCE]
+        cdef int places[MOST_AT_ONCE]
+        cdef Py_ssize_t k, left = 0
+        cdef int a, b, place
+        cdef double weight
+        for k in range(count):
+            points[left], others[left], places[left], out[k] = points[k], other, <int>k, 0
+            left += points[k] != other
+        while left:
+            count, left = left, 0
+            for k in range(count):
+                a, b, place = points[k], others[k], places[k]
+                out[place] = weight = self.climb(&a, &b)
+                points[left], others[left], places[left] = a, b, place
+                left += (a != b) & (weight < INFINITY)
+
+    def classes_at(self, const int[::1] points, double weight):
+        result = np.empty(points.shape[0], np.int32)
+        cdef int[::1] classes = result
+        cdef Py_ssize_t k
+        with nogil:
+            for k in range(points.shape[0]):
+                heed_ctrl_c(k)
+                classes[k] = self.class_at(points[k], weight)
+        return result
 
     def __reduce__(self):
         return restored, (self.links, PyBytes_FromStringAndSize(

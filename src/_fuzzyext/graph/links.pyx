@@ -132,10 +132,11 @@ cdef Links concatenated(parts, Team team):
     links.reserve(sum([len(part) for part in parts]))
     job.pieces = <Piece*>arena.take(len(parts) + links.capacity // CHUNK, sizeof(Piece))
     for part in parts:
-        for done in range(0, part.count, CHUNK):
+        done = 0
+        while done < part.count:
             size = min(part.count - done, CHUNK)
             job.pieces[pieces] = Piece(part.items + done, links.items + links.count, size)
-            links.count, pieces = links.count + size, pieces + 1
+            links.count, done, pieces = links.count + size, done + size, pieces + 1
     team.map(job, pieces)
     return links
 

@@ -7,7 +7,8 @@ from _fuzzyext.runtime.threads cimport Team
 cdef enum:
     FEW_FEATURES = 6  # up to here boxes always prune
     SAMPLE = 32  # rows that judge a split: enough to show a gap, few enough to sort by insertion
-    DEPTH = 900  # above the leaf size no split is more lopsided than 1 to 31, so no tree is deeper
+    MOST_CAMPS = 128  # each adds one to the depth
+    DEPTH = 900  # no other split above the leaf size is more lopsided than 1 to 31: 680 of them
 
 # Nodes are in preorder: the root is 0, and a node's left child is the next node.
 ctypedef struct Node:
@@ -43,7 +44,8 @@ cdef class KdTree:
 # A tree over `count` rows: the chosen ones, or the first. The caller keeps the rows alive.
 # A `border` above 0 puts that many rows in the root's left child and the rest in its right.
 # If `in_order`, the rows stay as they are given, and only the last leaf of each side is not full.
+# With `camps`, by row, each side's rows are chosen in order of camp, and no leaf mixes two.
 cdef KdTree build_tree(
     Source source, const int* chosen, Py_ssize_t count, int leaf_size, int border, Team team,
-    bint in_order=*,
+    bint in_order=*, const unsigned char* camps=*,
 )

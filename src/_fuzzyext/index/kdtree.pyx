@@ -8,6 +8,7 @@ cimport cython
 from libc.math cimport sqrt
 from libc.string cimport memcpy
 
+from _fuzzyext.rows.source cimport fetch_rows
 from _fuzzyext.runtime.threads cimport Job
 
 cdef enum:
@@ -20,6 +21,7 @@ cdef enum:
     CROWDED = 6  # a mean within one part in so many of an end of the range shows a long tail
     BOX_FEATURES_PER_TASK = 64  # over all of a task's leaves, so that it outweighs its handing out
     SUBTREES_PER_WORKER = 8  # their sizes vary, so each worker needs several to finish on time
+    RUN = 256  # values that are read before any row moves, so that the reads overlap
     LONG_RANGE = 4096  # a shorter one is split too soon to be worth a check for Ctrl-C
 
 # In deviations, for a gap in the middle of a sample. SAMPLE normal values have gaps of about 0.08.
@@ -44,6 +46,7 @@ cdef class Splitting(Job):
     cdef Team team
     cdef int leaf_size
     cdef bint in_order
+    cdef const unsigned char* camps  # by row, or NULL
     cdef int* spare
     cdef int* splits  # entries 2s and 2s + 1: the splits of the two sides of the split at s
     cdef Range* ranges
@@ -67,12 +70,19 @@ cdef class Splitting(Job):
         cdef int split = 0, leaves = (whole.stop - whole.start - 1) // self.leaf_size + 1
         if self.in_order:
             split = whole.start + leaves // 2 * self.leaf_size if leaves > 1 else 0
+        elif self.camps and self.camp(whole.start) != self.camp(whole.stop - 1):
+            split = whole.start + 1
+            while self.camp(split) == self.camp(whole.start):
+                split += 1
         elif leaves > 1:
             split = whole.start + self.split(whole.start, whole.stop - whole.start, worker)
         elif whole.stop - whole.start > SHORTEST and self.tree.features <= FEW_FEATURES:
             split = self.purify(whole.start, whole.stop - whole.start)
         self.record(whole, split, halves)
         return split != 0
+
+    cdef inline int camp(self, int position) noexcept nogil:
+        return self.camps[self.tree.order[position]]
 
     cdef void record(self, Range whole, int split, Range* halves) noexcept nogil:
         whole.split[0] = split
@@ -152,12 +162,18 @@ cdef class Splitting(Job):
         cdef int* order = self.tree.order + start
         cdef int* spare = self.spare + start
         cdef Source source = self.tree.source  # a copy cannot alias `order`
-        cdef Py_ssize_t i, left = 0
+        cdef unsigned char below[RUN]
+        cdef Py_ssize_t i, size, first = 0, left = 0
         cdef int row
-        for i in range(count):
-            row = order[i]
-            order[left] = spare[i - left] = row
-            left += read_value(&source, row, feature) < pivot
+        while first < count:
+            size = min(count - first, RUN)
+            for i in range(size):
+                below[i] = read_value(&source, order[first + i], feature) < pivot
+            for i in range(size):
+                row = order[first + i]
+                order[left] = spare[first + i - left] = row
+                left += below[i]
+            first += size
         memcpy(order + left, spare, (count - left) * sizeof(int))
         return <int>left
 
@@ -261,6 +277,7 @@ cdef class Boxing(Job):
         for leaf in range(task * self.group, min((task + 1) * self.group, self.tree.leaf_count)):
             node = self.tree.nodes[self.tree.leaves[leaf]]
             box = <double*>self.tree.box(self.tree.leaves[leaf])
+            fetch_rows(&self.tree.source, self.tree.order + node.start, node.stop - node.start)
             row = self.tree.row(node.start, self.tree.room(worker))
             memcpy(box, row, features * sizeof(double))
             memcpy(box + features, row, features * sizeof(double))
@@ -287,7 +304,7 @@ cdef int fit_boxes(KdTree tree, Team team) except -1:
 
 cdef KdTree build_tree(
     Source source, const int* chosen, Py_ssize_t count, int leaf_size, int border, Team team,
-    bint in_order=False,
+    bint in_order=False, const unsigned char* camps=NULL,
 ):
     cdef KdTree tree = KdTree()
     cdef Arena scratch = Arena()
@@ -299,6 +316,7 @@ cdef KdTree build_tree(
     for i in range(count):
         tree.order[i] = chosen[i] if chosen else i
     job.tree, job.team, job.leaf_size, job.in_order = tree, team, leaf_size, in_order
+    job.camps = camps
     job.spare = <int*>scratch.take(count, sizeof(int))
     job.splits = <int*>scratch.take(2 * count, sizeof(int))
     split_all(job, scratch, border)

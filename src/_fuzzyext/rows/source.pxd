@@ -4,6 +4,7 @@
 from _fuzzyext.simd.dispatch cimport kernels
 from _fuzzyext.simd.metric cimport PANEL, panels_for
 from _fuzzyext.simd.row_kernels cimport Scaling, scaled, stored
+from _fuzzyext.simd.vector cimport prefetch
 
 ctypedef struct Source:
     const char* values  # row by row
@@ -42,6 +43,13 @@ cdef inline double read_value(
     return scaled(value, source.scalings[row]) if source.scalings else value
 
 
+cdef inline void fetch_rows(const Source* source, const int* rows, Py_ssize_t count) noexcept nogil:
+    """Asks for the starts of scattered rows all at once, so that the waits for memory overlap."""
+    cdef Py_ssize_t k
+    for k in range(count):
+        prefetch(source.values + rows[k] * source.features * source.itemsize)
+
+
 cdef inline void pack(
     const Source* source, const int* order, Py_ssize_t first, Py_ssize_t count, double* room,
     double* panels,
@@ -50,6 +58,8 @@ cdef inline void pack(
     cdef Py_ssize_t slot, feature, features = source.features
     cdef const double* row = NULL
     cdef double* lane
+    if order:
+        fetch_rows(source, order + first, count)
     for slot in range(panels_for(count) * PANEL):
         if slot < count:
             row = read_row(source, order[first + slot] if order else first + slot, room)

@@ -1,1 +1,3 @@
 census: dict[str, int]
+
+def time_tasks(log: list[tuple[float, float]] | None) -> None: ...

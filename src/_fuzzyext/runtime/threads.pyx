@@ -13,6 +13,7 @@ from cpython.pythread cimport (
     WAIT_LOCK, PyThread_acquire_lock, PyThread_allocate_lock, PyThread_free_lock,
     PyThread_release_lock, PyThread_type_lock,
 )
+from libc.time cimport CLOCKS_PER_SEC, clock
 
 
 cdef extern from "pythread.h" nogil:
@@ -30,6 +31,7 @@ cdef double POLL_SECONDS = 0.05  # a tenth of the time within which Ctrl-C must 
 cdef double NANOSECONDS_PER_THREAD = 3e5  # below this, starting a thread costs more than it saves
 
 census = {"started": 0, "ended": 0}  # of threads, for the tests
+cdef list timings = None  # see `time_tasks`
 
 # A copy of our own: gevent and eventlet make the shared module's threads take turns on one core.
 cdef object system_threads = module_from_spec(BuiltinImporter.find_spec("_thread"))
@@ -99,6 +101,28 @@ def _help_out(Helper helper):
         census["ended"] += 1
 
 
+def time_tasks(log):
+    """For benchmarks. Until `log` is None again, the caller takes every worker's tasks itself.
+
+    Each job adds to the list its processor seconds: those of all tasks, and those of the longest.
+    """
+    global timings
+    timings = log
+
+
+cdef int rehearse(Team team, Job job) except -1:
+    cdef Py_ssize_t task
+    cdef double total = 0, longest = 0, taken
+    for task in range(team.tasks):
+        taken = -<double>clock()
+        with nogil:
+            job.run(task, task % team.size)
+        taken = (taken + clock()) / CLOCKS_PER_SEC
+        total, longest = total + taken, max(longest, taken)
+    timings.append((total, longest))
+    return 0
+
+
 cdef class Team:
     """The workers of one call, given a rough guess of its serial time. Worker 0 is the caller."""
 
@@ -112,7 +136,9 @@ cdef class Team:
     cdef int map(self, Job job, Py_ssize_t tasks, double goal=0) except -1:
         """Runs every task, while progress moves up to `goal`."""
         self.tasks, self.next_task, self.goal = tasks, 0, max(goal, self.done)
-        if self.size == 1 or tasks <= 1:
+        if timings is not None:
+            rehearse(self, job)
+        elif self.size == 1 or tasks <= 1:
             with nogil:
                 self.work(job, 0)
         else:

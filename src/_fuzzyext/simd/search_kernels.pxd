@@ -82,6 +82,8 @@ ctypedef struct SearchKernels:
     ) noexcept nogil
     # Lists the pairs that pass, as row << 16 | column.
     Py_ssize_t (*sift)(const Sieve* sieve, const Tile* tile, int* out) noexcept nogil
+    # The same for a leaf with itself, but only the pairs whose column comes after their row.
+    Py_ssize_t (*sift_half)(const Sieve* sieve, const Tile* tile, int* out) noexcept nogil
     void (*row_maxima)(const Tile* tile, double* out) noexcept nogil
     void (*column_maxima)(const Tile* tile, double* maxima) noexcept nogil
     # Raises values to `hidden` where a row's and a column's labels, by position, are equal.

@@ -116,14 +116,20 @@ cdef Py_ssize_t sift_rows(
     return found
 
 
-cdef Py_ssize_t sift(const Sieve* given, const Tile* tile, int* out) noexcept nogil:
+cdef inline Py_ssize_t sift_pairs(
+    const Sieve* given, const Tile* tile, bint half, int* out
+) noexcept nogil:
     cdef Sieve sieve = given[0]  # a copy cannot alias `out`
-    cdef Py_ssize_t r, v, at, start, found = 0, columns = tile.columns
+    cdef Py_ssize_t r, v, at, start, skipped, found = 0, columns = tile.columns
     cdef const double* values
     cdef LimitLanes row
     cdef uint64_t bits
     for r in range(tile.rows):
         values, row, start = tile.values + r * tile.stride, row_limits(&sieve, tile.chosen[r]), 0
+        skipped = 0
+        if half:
+            skipped = (tile.chosen[r] + 1) % LANES
+            start = tile.chosen[r] + 1 - skipped
         while start < columns:
             bits = 0
             for v in range(vectors_for(min(columns - start, 64))):
@@ -131,9 +137,18 @@ cdef Py_ssize_t sift(const Sieve* given, const Tile* tile, int* out) noexcept no
                 bits |= passing(
                     vd_load(values + at), row, limits_from(&sieve.columns, at), sieve.both
                 ) << v * LANES
+            bits = bits >> skipped << skipped
             found += list_bits(bits, columns - start, r << 16 | start, out + found)
-            start += 64
+            start, skipped = start + 64, 0
     return found
+
+
+cdef Py_ssize_t sift(const Sieve* sieve, const Tile* tile, int* out) noexcept nogil:
+    return sift_pairs(sieve, tile, False, out)
+
+
+cdef Py_ssize_t sift_half(const Sieve* sieve, const Tile* tile, int* out) noexcept nogil:
+    return sift_pairs(sieve, tile, True, out)
 
 
 cdef void row_maxima(const Tile* tile, double* out) noexcept nogil:
@@ -213,6 +228,7 @@ cdef void fill_search_kernels(SearchKernels* table) noexcept:
     table.select = select_points
     table.sift_rows = sift_rows
     table.sift = sift
+    table.sift_half = sift_half
     table.row_maxima = row_maxima
     table.column_maxima = column_maxima
     table.hide_alike = hide_alike
