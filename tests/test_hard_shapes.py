@@ -2,13 +2,17 @@
 
 import numpy as np
 import pytest
-from numpy.testing import assert_allclose
+from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial.distance import cdist
 from shapes import SHAPES, assert_same_hierarchy
 
 import fuzzyext as fx
+from _fuzzyext.graph.forest import Forest
+from _fuzzyext.graph.links import Pairing
 from _fuzzyext.index.farthest import farthest
 from _fuzzyext.index.index import Index
+from fuzzyext._compiled.camps import camps_of
+from fuzzyext._compiled.indexed import IndexedPairs
 from fuzzyext._model.points import Finish, Fold, Points
 from fuzzyext._runtime.call import Call
 
@@ -89,3 +93,22 @@ def test_the_hierarchy_is_that_of_all_distances(rng, shape, features, method):
     X, options = HARD[shape](rng, SIZE, features), {"method": method, "decimals": None}
     expected = fx.cluster(fx.pairwise_distances(X), metric="precomputed", **options)
     assert_same_hierarchy(fx.cluster(X, **options), expected)
+
+
+@pytest.mark.parametrize(
+    ("shape", "features", "count"), [("shells", 5, 3), ("sentinels", 8, 9), ("gaussian", 2, 0)]
+)
+def test_classes_that_share_leaves_get_leaves_of_their_own(rng, shape, features, count):
+    X = HARD[shape](rng, 12_000, features)
+    pairs = IndexedPairs(Index(Points(X, Fold.SQUARES, Finish.ROOT), Call(2)))
+    pairs.weigh(Pairing.RECIPROCAL, np.ones(pairs.size))
+    forest = Forest(pairs.seeds(Call(2)), pairs.size, Call(2))
+    camps = camps_of(forest, np.arange(pairs.size, dtype=np.int32))
+    if not count:
+        assert camps is None
+        return
+    assert np.count_nonzero(np.bincount(camps) > 70) == count
+    rows = pairs.index.order
+    index, positions = pairs.index.by_camp(camps)
+    assert_array_equal(index.order, rows[positions])
+    assert_array_equal(camps[positions], np.sort(camps))

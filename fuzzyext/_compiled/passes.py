@@ -30,7 +30,7 @@ class Pairs(ABC):
     pairing: Pairing  # set by `weigh`
     symmetric = True  # whether the two arcs of a pair have one distance
     seeds_suffice = False  # whether the seeds are known to leave no band
-    numbering: Numbering = None, None  # set by `release`, unless the numbers are the objects
+    numbering: Numbering = None, None  # None if the numbers are the objects
 
     @abstractmethod
     def maxima(self, overall: bool, call: Call) -> Floats:

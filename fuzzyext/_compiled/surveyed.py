@@ -79,17 +79,13 @@ class SurveyedPairs(IndexedPairs):
         super().__init__(index)
         self._points, self._places = points, iter([(0, _FIRST_PLACES), (_FIRST_PLACES, near)])
         self._survey: Survey | None = survey
-        self._numbering = index.order, index.twins
+        self.seeks_camps = False  # the last index has its points in the order of their classes
         self._found: list[Links] = []
         self._share_of_room = 1.0
 
     def maxima(self, overall: bool, call: Call) -> Floats:
         assert self._survey is not None
         return surveyed_farthest(self._survey)
-
-    def weigh(self, pairing: Pairing, divisors: Floats) -> None:
-        super().weigh(pairing, divisors)
-        self._divisors = divisors
 
     def seeds(self, call: Call) -> Links:
         """None: the first searches find better ones, and connect all points before the last."""
@@ -116,5 +112,4 @@ class SurveyedPairs(IndexedPairs):
 
     def release(self) -> None:
         super().release()
-        self.numbering = self._numbering
-        del self._divisors, self._found, self.known
+        del self._found, self.known

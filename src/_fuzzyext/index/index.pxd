@@ -80,7 +80,9 @@ cdef class Index:
     cdef void shed(self) noexcept
     cdef Index subset(self, positions, bint small)
     cdef int plant(self, int border, bint small) except -1
-    cdef int plant_dense(self, Source source, const int[::1] distinct, bint small) except -1
+    cdef int plant_dense(
+        self, Source source, const int[::1] distinct, bint small, const unsigned char* camps
+    ) except -1
     cdef int plant_in_order(self, Source source, const int[::1] order, int leaf_size) except -1
     cdef int plant_packed(self, order) except -1
     cdef int lay_desks(self, int leaf_size, Py_ssize_t room) except -1

@@ -115,6 +115,15 @@ cdef int leaf_size_for(const Metric* metric, bint small) noexcept:
     return 64 if metric.features <= 3 else 96  # in more dimensions a box rules out less anyway
 
 
+cdef Index successor(Index old):
+    """An index of the same points, still without a tree. The old one is shed, to make room."""
+    cdef Index new = Index.__new__(Index)
+    old.shed()
+    new.arena, new.points, new.metric, new.twins = Arena(), old.points, old.metric, old.twins
+    new.team, new.builders, new.coarse = old.team, old.builders, old.coarse
+    return new
+
+
 @cython.final
 cdef class Index:
     """With a `border`, searches compare only the rows before it with the rows from it on.
@@ -159,10 +168,7 @@ cdef class Index:
 
     def rearranged(self, positions):
         """An index of the same points in this order. This one is shed, to make room."""
-        self.shed()
-        cdef Index new = Index.__new__(Index)
-        new.arena, new.points, new.metric, new.twins = Arena(), self.points, self.metric, self.twins
-        new.team, new.builders, new.coarse = self.team, self.builders, self.coarse
+        cdef Index new = successor(self)
         new.packed, new.dear_tiles = packed_of(self.points), True
         if new.packed is not None:
             new.plant_packed(self.order[positions])
@@ -171,6 +177,30 @@ cdef class Index:
             new.lay_desks(LARGEST_LEAF, (LARGEST_LEAF + 1) * self.tree.source.room)
             new.equip()
         return new
+
+    def by_camp(self, camps):
+        """An index of the same dense points in which no leaf mixes two camps. This one is shed.
+
+        There are up to MOST_CAMPS, given by position. Also returns each new position's old one.
+        """
+        cdef Index new = successor(self)
+        new.border, new.dear_tiles = self.border, self.dear_tiles
+        order, positions = self.order, np.arange(self.tree.count, dtype=np.int32)
+        by_row, old = np.empty(len(self.twins), np.uint8), np.empty(len(self.twins), np.int32)
+        by_row[order], old[order] = camps, positions
+        cdef const unsigned char[::1] camp = by_row
+        rows = order[np.lexsort((camps, positions >= self.border))]
+        new.plant_dense(self.tree.source, rows, not self.large_leaves, &camp[0])
+        new.equip()
+        return new, old[new.order]
+
+    @property
+    def is_dense(self):
+        return self.packed is None
+
+    @property
+    def features(self):
+        return self.metric.features
 
     def __len__(self):
         return self.tree.count
@@ -209,13 +239,15 @@ cdef class Index:
             distinct[count] = i
             count += twin[i] == i
         if self.packed is None:
-            return self.plant_dense(source, distinct[:count], small)
+            return self.plant_dense(source, distinct[:count], small, NULL)
         sizes = np.asarray(<double[:self.packed.count]>self.packed.sizes)
         for side in firsts[:self.border], firsts[self.border:count]:
             side[:] = side[sizes[side].argsort(kind="stable")]  # so that a leaf's sizes are alike
         return self.plant_packed(firsts[:count])
 
-    cdef int plant_dense(self, Source source, const int[::1] distinct, bint small) except -1:
+    cdef int plant_dense(
+        self, Source source, const int[::1] distinct, bint small, const unsigned char* camps
+    ) except -1:
         """With leaves of the size that suits the rows."""
         cdef int count = <int>distinct.shape[0]
         small |= source.features <= FEW_FEATURES or count < FEWEST_TO_FILTER
@@ -223,7 +255,9 @@ cdef class Index:
         small &= folds_differences(&self.metric)
         cdef int leaf_size = leaf_size_for(&self.metric, small)
         self.large_leaves = not small
-        self.tree = build_tree(source, &distinct[0], count, leaf_size, self.border, self.builders)
+        self.tree = build_tree(
+            source, &distinct[0], count, leaf_size, self.border, self.builders, False, camps
+        )
         self.lay_desks(leaf_size, (leaf_size + 1) * source.room)
         self.nodes = self.tree.nodes
         cdef int per_task = min(max(count // 4, LEAST_TASK), LARGEST_TASK)
