@@ -2,6 +2,7 @@
 
 import tracemalloc
 
+import dask.array as da
 import numpy as np
 import pytest
 from entry_points import LINKAGES
@@ -11,6 +12,7 @@ from scipy.cluster import hierarchy
 from scipy.spatial.distance import cdist, pdist
 
 import fuzzyext as fx
+import fuzzyext.dask
 from fuzzyext import _backend
 from fuzzyext._input.objects import read_objects
 from fuzzyext._model.rows import BitRows
@@ -127,6 +129,12 @@ def test_sparse_rows_give_the_tree_of_their_distances(rng, metric, signed):
         assert_same_tree(X, D, metric, method)
 
 
+@pytest.mark.parametrize("metric", ["euclidean", "cosine"])
+def test_a_surveyed_corpus_gives_the_tree_of_its_distances(rng, metric):
+    X = sparse.csr_array(documents(rng, 4200, words=9))  # enough for one pass to serve both ends
+    assert_same_tree(X, fx.pairwise_distances(X, metric=metric), metric, "mutual")
+
+
 @pytest.mark.parametrize("metric", ["euclidean", "cosine", "jaccard"])
 @pytest.mark.parametrize("form", [np.sign, sparse.csr_array])
 def test_neighbours_agree_across_back_ends(using, rng, metric, form):
@@ -156,6 +164,16 @@ def test_sparse_linkage_is_scipys(backend, rng, method):
 def test_sparse_similarities_have_the_bits_of_dense_ones(backend, rng, measure):
     X = documents(rng, 140, vocabulary=30, signed="min" not in measure)
     assert_array_equal(fx.similarity(sparse.csr_array(X), measure), fx.similarity(X, measure))
+
+
+@pytest.mark.parametrize("metric", FLAGS)
+def test_dask_counts_bits_too(rng, metric):
+    X = fingerprints(rng, 300, 70, 0.2)
+    blocks = da.from_array(X, chunks=(110, -1))
+    found = fuzzyext.dask.cluster(blocks, metric=metric)
+    assert_array_equal(found.to_linkage(), fx.cluster(X, metric=metric).to_linkage())
+    groups = fuzzyext.dask.group_within(blocks, 0.2, metric=metric)
+    assert_array_equal(groups, fx.group_within(X, 0.2, metric=metric))
 
 
 def test_untidy_matrices_are_read_and_left_alone(backend):

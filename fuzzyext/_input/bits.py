@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from fuzzyext._input.arrays import strips
 from fuzzyext._model.points import Fold
 from fuzzyext._model.rows import BitRows
+from fuzzyext._model.types import Floats
 
 Extremes = tuple[float, float]
 
@@ -28,7 +29,10 @@ def _store(flags: NDArray[np.bool_], rows: BitRows, part: slice) -> None:
     rows.words.view(np.uint8)[part, : packed.shape[1]] = packed
 
 
-def _non_zeros(values: NDArray[Any]) -> BitRows:
+def non_zeros(values: NDArray[Any]) -> BitRows | Floats:
+    """1 for each value that is not 0. Only the width decides whether they are packed."""
+    if not _FEWEST_FLAGS <= values.shape[1] <= _MOST_FEATURES:
+        return (values != 0).astype(np.float64)
     rows = _no_bits(values, 0.0, 1.0)
     for part in strips(values):
         _store(values[part].astype(np.bool_, copy=False), rows, part)
@@ -52,10 +56,8 @@ def _sums_exactly(gap: float) -> bool:
 
 
 def packed(tables: list[NDArray[Any]], extremes: list[Extremes], fold: Fold) -> list[BitRows]:
-    """Each table as bits, or none of them."""
+    """Each table as bits, if they all hold the same two values; else none of them."""
     width = tables[0].shape[1]
-    if fold in (Fold.JACCARD, Fold.SORENSEN):
-        return list(map(_non_zeros, tables)) if _FEWEST_FLAGS <= width <= _MOST_FEATURES else []
     if not _FEWEST_VALUES <= width <= _MOST_FEATURES:
         return []
     ends = sorted({end for pair in extremes for end in pair})

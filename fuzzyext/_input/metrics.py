@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fuzzyext._input.arrays import SINGLE_NOISE, Numbers, converted, is_sparse
-from fuzzyext._input.bits import packed
+from fuzzyext._input.bits import non_zeros, packed
 from fuzzyext._input.directions import directions, narrow_directions, sparse_directions
 from fuzzyext._input.errors import Argument, InputError
 from fuzzyext._input.gower import gower_points
@@ -161,6 +161,8 @@ def angle_noise(metric: object, table: Numbers) -> float:
 
 def as_points(table: Numbers, metric: Metric, units: Units | None, call: Call) -> Points:
     fold, finish, degree = _RECIPES[metric.name]
+    if fold in (Fold.JACCARD, Fold.SORENSEN):
+        return Points(non_zeros(table.values), fold, finish)
     if table.values.dtype.kind != "f":  # float32 holds each of the narrow whole types
         table = table._replace(values=converted(table.values, table.name, np.float32))
     rows: Rows = table.values
@@ -171,8 +173,6 @@ def as_points(table: Numbers, metric: Metric, units: Units | None, call: Call) -
         return Points(
             on_sphere(table, metric.name), fold, finish, radius=GLOBES[metric.name].radius
         )
-    elif fold in (Fold.JACCARD, Fold.SORENSEN):
-        rows = (table.values != 0).astype(np.float64)
     elif units:
         return Points(units(table.values), fold, finish, metric.power, units.exponent * degree)
     return Points(rows, fold, finish, metric.power)
