@@ -70,7 +70,7 @@ def view_cases(X, size, folder):
 def command_cases(X, size, folder):
     source, target = str(folder / "in.csv"), str(folder / "out.csv")
     pl.DataFrame(X, ["x", "y"]).write_csv(source)
-    arguments = [source, "--clusters", "20", "-o", target]
+    arguments = [source, "--clusters", "20", "--min-size", "1", "-o", target]
     script = (
         "import fuzzyext as fx, pandas as pd;"
         f"labels = fx.cluster(pd.read_csv({source!r})).cut(n_clusters=20);"

@@ -44,7 +44,7 @@ def labels(output):
 
 
 def test_a_small_table_shows_every_level_with_members(backend, run):
-    assert run("line.csv").splitlines()[1:] == [
+    assert run("line.csv").splitlines()[1:5] == [
         "  alpha  classes  members",
         "  0            1  {a, b, c}",
         "* 0.5          2  {a, b} {c}",
@@ -82,11 +82,29 @@ def test_levels_are_the_librarys(run, arguments, build):
     assert table.filter("suggested")["alpha"].to_list() == [h.suggest()]
 
 
+def test_the_classes_are_partitions(run):
+    found = fx.partition(FLOWERS)
+    assert run(IRIS).endswith(f"\n\n{found.summary()}\n")
+    assert labels(run(IRIS, "--clusters auto")) == found.labels.tolist()
+    assert set(labels(run(IRIS, "--clusters auto --max-clusters 1"))) == {0}
+    three = fx.partition(FLOWERS, 3, scale="zscore", noise=True)
+    run(IRIS, "--clusters 3 --scale zscore --small noise --degrees -o p.csv --save-classes p.npz")
+    table = pl.read_csv("p.csv")
+    assert table.columns == [FLOWERS.index.name, "strength", "in_0", "in_1", "in_2", "class"]
+    expected = np.column_stack([three.strength, three.memberships(), three.labels])
+    np.testing.assert_array_equal(table[:, 1:], expected)
+    saved = fx.Partition.load("p.npz")
+    assert saved.classes() == three.classes()
+    np.testing.assert_array_equal(saved.predict(FLOWERS), three.predict(FLOWERS))
+
+
 def test_cuts_are_the_librarys(backend, run):
-    cure = FuzzyEquivalenceClustering(3, min_size="auto", small="nearest").fit(FLOWERS)
-    output = run(IRIS, "--clusters 3 --min-size auto --small nearest")
+    cure = FuzzyEquivalenceClustering(3, min_size=4, small="nearest").fit(FLOWERS)
+    output = run(IRIS, "--clusters 3 --min-size 4 --small nearest")
     assert labels(output) == cure.labels_.tolist()
-    h = cure.hierarchy_
+    h = fx.cluster(FLOWERS)
+    assert labels(run(IRIS, "--clusters 3 --min-size 1")) == h.cut(n_clusters=3).tolist()
+    assert labels(run(IRIS, "--clusters auto --method mutual")) == h.cut(h.suggest()).tolist()
     by_f = h.cut(h.suggest("f", FLOWERS, min_size=4, max_clusters=5), min_size=4)
     assert labels(run(IRIS, "--suggest f --min-size 4 --max-clusters 5")) == by_f.tolist()
 
@@ -180,9 +198,9 @@ def test_names_stay_text(run):
     assert "<!-- $x$ -->" in Path("tree.svg").read_text()
 
 
-@pytest.mark.parametrize("kind", ["counts", "relation"])
+@pytest.mark.parametrize("kind", ["tree", "map", "counts", "relation"])
 def test_other_pictures(run, kind):
-    run("line.csv", f"--plot p.PNG --plot-kind {kind}")
+    run(IRIS, f"--plot p.PNG --plot-kind {kind}")
     assert Path("p.PNG").read_bytes().startswith(b"\x89PNG")
 
 
@@ -198,6 +216,7 @@ def test_other_pictures(run, kind):
         ("--distance -1", "--distance must be"),
         ("--distance 1 --method mutual", "no distances"),
         ("--linkage ward --metric cityblock", "--linkage ward needs"),
+        ("--clusters 2 --linkage ward --degrees", "--degrees is for"),
         ("--jobs 0", "--jobs must be"),
         ("--plot p.doc", "must end in one of .png"),
         ("--save line.csv", "would overwrite line.csv, which is the input"),

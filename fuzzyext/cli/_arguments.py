@@ -11,6 +11,7 @@ from fuzzyext.relation.measures import MEASURES
 from fuzzyext.trees.building import LinkageMethod
 
 _KINDS = ("observations", "distances", "relation", "pairs")
+_PLOTS = ("tree", "map", "counts", "relation")
 _SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "blank": " "}
 
 
@@ -120,9 +121,11 @@ def _add_writing(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("writing").add_argument
     add("-o", "--output", metavar="FILE", help="default: standard output")
     add("--format", type=str.lower, choices=("csv", "json"), help="default: by the output's suffix")
+    add("--degrees", action="store_true", help="adds each object's strength and memberships")
     add("--plot", metavar="FILE", help="draws a picture: .png, .svg or .pdf")
-    add("--plot-kind", type=str.lower, choices=("tree", "counts", "relation"), default="tree")
+    add("--plot-kind", type=str.lower, choices=_PLOTS, default="tree")
     add("--save", metavar="FILE", help="saves the hierarchy for Hierarchy.load")
+    add("--save-classes", metavar="FILE", help="saves the classes for Partition.load")
 
 
 def parse(argv: Sequence[str] | None) -> Namespace:

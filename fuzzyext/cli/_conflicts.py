@@ -1,10 +1,11 @@
-"""An option that would have no effect is a mistake."""
+"""What the options mean together. One that would have no effect is a mistake."""
 
 from argparse import Namespace
 
 from fuzzyext._input.arrays import is_sparse
 from fuzzyext.cli._reading import Table
 
+_NAME_A_HIERARCHY = "method", "linkage", "similarity", "alpha", "suggest", "distance"
 _NOT_FOR = {
     "observations": ("directed",),
     "distances": ("metric", "p", "scale", "drop_incomplete"),
@@ -15,6 +16,12 @@ _NOT_FOR = {
 def is_given(options: Namespace, name: str) -> bool:
     value = getattr(options, name)
     return value is not None and value is not False
+
+
+def wants_partition(options: Namespace, table: Table) -> bool:
+    """Whether the classes are `partition`'s, since no option names a hierarchy or a level."""
+    names_one = any(is_given(options, name) for name in _NAME_A_HIERARCHY)
+    return not (names_one or isinstance(options.min_size, int) or table.kind == "relation")
 
 
 def check_options(options: Namespace, table: Table) -> None:
@@ -41,5 +48,14 @@ def check_options(options: Namespace, table: Table) -> None:
         raise ValueError("--c goes with --similarity linear")
     if options.weights and options.transpose:
         raise ValueError("--weights names a column, so it does not go with --transpose")
-    if options.weights and not options.linkage:
-        raise ValueError("--weights goes with --linkage: copies of a row change no level")
+    if options.degrees and options.clusters is None:
+        raise ValueError("--degrees goes with --clusters")
+    if not wants_partition(options, table):
+        needs = {
+            "--weights": options.weights and not options.linkage,
+            "--degrees": options.degrees,
+            "--save-classes": options.save_classes,
+            "--plot-kind map": options.plot_kind == "map",
+        }
+        if option := next(filter(needs.get, needs), None):
+            raise ValueError(f"{option} is for the classes of --clusters, not those of a level")

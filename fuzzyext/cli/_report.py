@@ -4,7 +4,7 @@ from io import BytesIO
 
 import polars as pl
 
-from fuzzyext._model.types import Integers
+from fuzzyext._model.types import Floats, Integers
 from fuzzyext.hierarchy import Hierarchy
 
 # A spreadsheet may be set to split cells at these marks too, and East Asian ones take wide signs.
@@ -35,9 +35,13 @@ def _encoded(columns: dict[str, pl.Series], form: str | None) -> bytes:
     return out.getvalue()
 
 
-def classes_report(names: pl.Series, labels: Integers, form: str | None) -> bytes:
-    header = "name" if form == "json" or names.name == "class" else names.name
-    return _encoded({header: names, "class": pl.Series(labels)}, form)
+def classes_report(
+    names: pl.Series, degrees: dict[str, Floats], labels: Integers, form: str | None
+) -> bytes:
+    results = {header: pl.Series(values) for header, values in degrees.items()}
+    results["class"] = pl.Series(labels)
+    header = "name" if form == "json" or names.name in results else names.name
+    return _encoded({header: names, **results}, form)
 
 
 def levels_report(hierarchy: Hierarchy, suggestion: float, form: str | None) -> bytes:

@@ -30,10 +30,14 @@ def _draw(analysis: Analysis, options: Namespace, file: BinaryIO) -> None:
     with needs_extra("plot"):
         from matplotlib import pyplot
     pyplot.switch_backend("agg")
-    if options.plot_kind == "tree":
+    if options.plot_kind == "map":
+        analysis.named_partition.plot_map()
+    elif options.plot_kind == "tree" and analysis.by_partition:
+        analysis.named_partition.plot()
+    elif options.plot_kind == "tree":
         analysis.named_hierarchy.plot(**analysis.cut)
     elif options.plot_kind == "counts":
-        analysis.hierarchy.plot_counts(min_size=analysis.cut["min_size"])
+        analysis.hierarchy.plot_counts(min_size=options.min_size or 1)
     else:
         analysis.named_hierarchy.plot_relation()
     pyplot.gcf().savefig(file, format=suffix_of(options.plot), dpi=150)
@@ -46,10 +50,17 @@ def _report(analysis: Analysis, table: Table, options: Namespace) -> bytes:
     if options.suggest:
         note(f"suggested alpha: {level_text(analysis.suggestion)}")
     if any(is_given(options, name) for name in ("clusters", "distance", "alpha", "suggest")):
-        return classes_report(table.names, analysis.labels(), form)
+        degrees = {}
+        if options.degrees:
+            degrees["strength"] = analysis.partition.strength
+            degrees |= {f"in_{label}": each for label, each in enumerate(analysis.memberships().T)}
+        return classes_report(table.names, degrees, analysis.labels(), form)
     few = len(table.names) <= FEW_OBJECTS
     hierarchy = analysis.named_hierarchy if few else analysis.hierarchy
-    return levels_report(hierarchy, analysis.suggestion, form)
+    report = levels_report(hierarchy, analysis.suggestion, form)
+    if form is None and analysis.by_partition:
+        report += f"\n{analysis.named_partition.summary()}\n".encode()
+    return report
 
 
 def run(options: Namespace) -> None:
@@ -65,6 +76,8 @@ def run(options: Namespace) -> None:
             _draw(analysis, options, files["plot"])
         if "save" in files:
             analysis.named_hierarchy.save(files["save"])
+        if "save-classes" in files:
+            analysis.named_partition.save(files["save-classes"])
         if "output" in files:
             files["output"].write(report)
             return

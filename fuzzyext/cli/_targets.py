@@ -7,7 +7,7 @@ from collections.abc import Hashable
 from pathlib import Path
 
 _STANDARD_INPUT = 0
-_WRITTEN = "output", "plot", "save"
+_WRITTEN = "output", "plot", "save", "save-classes"
 _PICTURES = ("png", "svg", "pdf", "jpg", "jpeg", "eps", "tif", "tiff", "webp")
 _NOT_WRITTEN = ("xlsx", "xls", "ods", "parquet", "npy", "tsv")
 
@@ -32,7 +32,7 @@ def targets(options: Namespace) -> dict[str, str]:
         raise ValueError(f"the name given to --plot must end in one of .{', .'.join(_PICTURES)}")
     if suffix_of(options.output) in _NOT_WRITTEN and not options.format:
         raise ValueError(f"--output is CSV or JSON, not {suffix_of(options.output)}")
-    if options.save == "-":
+    if "-" in (options.save, options.save_classes):
         raise ValueError("saving needs the name of a file")
     paths = {name: vars(options)[name.replace("-", "_")] for name in _WRITTEN}
     paths = {name: path for name, path in paths.items() if path not in (None, "-")}
