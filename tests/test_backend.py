@@ -24,7 +24,8 @@ import sys
 
 class OnlyNumPy:
     def find_spec(name, path, target=None):
-        if name.partition(".")[0] not in {*sys.stdlib_module_names, "numpy", "fuzzyext", "_fuzzyext"}:
+        allowed = {*sys.stdlib_module_names, "numpy", "fuzzyext", "_fuzzyext"}
+        if name.partition(".")[0] not in allowed:
             raise ModuleNotFoundError(name, name=name)
 
 sys.meta_path.insert(0, OnlyNumPy)
