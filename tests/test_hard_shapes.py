@@ -96,7 +96,7 @@ def test_the_hierarchy_is_that_of_all_distances(rng, shape, features, method):
 
 
 @pytest.mark.parametrize(
-    ("shape", "features", "count"), [("shells", 5, 3), ("sentinels", 8, 9), ("gaussian", 2, 0)]
+    ("shape", "features", "count"), [("shells", 4, 3), ("sentinels", 8, 9), ("gaussian", 2, 0)]
 )
 def test_classes_that_share_leaves_get_leaves_of_their_own(rng, shape, features, count):
     X = HARD[shape](rng, 12_000, features)

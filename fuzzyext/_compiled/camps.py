@@ -6,6 +6,8 @@ of such leaves in doubt. It is quicker with a new index that keeps these *camps*
 here bears on the result.
 """
 
+from itertools import pairwise
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -14,26 +16,26 @@ from fuzzyext._model.types import Indices
 
 # The sample is runs of neighbouring positions, each about as long as a leaf.
 _RUNS, _RUN = 64, 64
-# Weights are tried down a ladder. A camp must last a whole step: the large classes of one cloud
-# arise and join within less.
-_STEP, _STEPS = 0.8, 9
+# Weights are tried down a ladder. A camp has most of its points a step lower already, whereas the
+# large classes within one cloud arise and join in less than a step.
+_STEP, _STEPS, _RIPE = 0.8, 9, 0.8
+_WIDESPREAD = 4  # runs; a small clump can reach into two or three
 _MIXED = 0.25  # the share of mixed runs from which a new index repays its making
 _MOST_CAMPS = 127  # and one for all other points; a kd-tree has the depth for 128
 _SMALLEST_CAMP = 16  # points; fewer do not deserve a leaf
 
 
-def _by_run(classes: Indices) -> tuple[Indices, NDArray[np.bool_]]:
-    """Sorts each run, and marks the first point of each class in it."""
-    classes = np.sort(classes, axis=1)
-    return classes, np.diff(classes, axis=1, prepend=-1) != 0
-
-
-def _camps_in_runs(before: Indices, after: Indices) -> Indices:
-    """How many classes each run has after a step, of those that were in several runs before it."""
-    classes, firsts = _by_run(before)
-    names, runs = np.unique(classes[firsts], return_counts=True)
-    widespread = runs[names.searchsorted(before)] > 1
-    counts: Indices = _by_run(np.where(widespread, after, -1))[1].sum(axis=1)
+def _camps_in_runs(before: Indices, after: Indices) -> NDArray[np.intp]:
+    """For each run, how many of its classes are in several runs, and hardly grow in a step."""
+    _, places, classes, sizes = np.unique(
+        before.ravel(), return_index=True, return_inverse=True, return_counts=True
+    )
+    _, later, later_sizes = np.unique(after.ravel(), return_inverse=True, return_counts=True)
+    ripe = np.flatnonzero((sizes > _RIPE * later_sizes[later[places]]) & (sizes >= _WIDESPREAD))
+    present = np.zeros((_RUNS, len(sizes)), bool)
+    present[np.arange(_RUNS)[:, None], classes.reshape(before.shape)] = True
+    present = present[:, ripe]
+    counts: NDArray[np.intp] = present[:, present.sum(axis=0) >= _WIDESPREAD].sum(axis=1)
     return counts
 
 
@@ -50,7 +52,7 @@ def camps_of(forest: Forest, names: Indices) -> NDArray[np.uint8] | None:
     weights = np.nextafter(top, 0) * _STEP ** np.arange(_STEPS)
     after = forest.classes_at(sample.ravel(), weights[0]).reshape(sample.shape)
     best, most = None, 0
-    for weight, lower in zip(weights, weights[1:], strict=False):
+    for weight, lower in pairwise(weights):
         before = forest.classes_at(sample.ravel(), lower).reshape(sample.shape)
         counts, after = _camps_in_runs(before, after), before
         if np.mean(counts > 1) >= _MIXED and counts.sum() > most:
