@@ -4,12 +4,14 @@ from functools import partial
 
 import fastcluster
 import numpy as np
-from harness import Case, points
+from bench_serial import THREADS, Stopwatch
+from harness import Case, Usage, duration, points
 from scipy.cluster import hierarchy
 from scipy.spatial.distance import pdist
 from sklearn.datasets import load_iris, load_wine
 
 import fuzzyext as fx
+from _fuzzyext.runtime.threads import time_tasks
 
 CENTRED = ("centroid", "median", "ward")
 METHODS = ("single", "complete", "average", "weighted", *CENTRED)
@@ -82,7 +84,17 @@ def fits():
         )
 
 
+def serial_share(method, n):
+    X, watch = points("gaussian", n, 2), Stopwatch()
+    time_tasks(watch.jobs)  # in a process of its own, which ends with this call
+    watch.time("all", fx.linkage, X, method, n_jobs=THREADS)
+    return [duration(watch.whole["all"]), f"{watch.serial['all'] / watch.whole['all']:.0%}"]
+
+
 def cases():
     yield from linkages()
     yield from readings()
     yield from fits()
+    for method in CENTRED:
+        cells = partial(serial_share, method, 1_000_000)
+        yield Usage(f"`linkage` {method}, 1,000,000 x 2", ("Call", "Work", "Serial share"), cells)
