@@ -95,20 +95,27 @@ def test_the_hierarchy_is_that_of_all_distances(rng, shape, features, method):
     assert_same_hierarchy(fx.cluster(X, **options), expected)
 
 
-@pytest.mark.parametrize(
-    ("shape", "features", "count"), [("shells", 4, 3), ("sentinels", 8, 9), ("gaussian", 2, 0)]
-)
-def test_classes_that_share_leaves_get_leaves_of_their_own(rng, shape, features, count):
-    X = HARD[shape](rng, 12_000, features)
+def _camps(X):
     pairs = IndexedPairs(Index(Points(X, Fold.SQUARES, Finish.ROOT), Call(2)))
     pairs.weigh(Pairing.RECIPROCAL, np.ones(pairs.size))
     forest = Forest(pairs.seeds(Call(2)), pairs.size, Call(2))
-    camps = camps_of(forest, np.arange(pairs.size, dtype=np.int32))
-    if not count:
-        assert camps is None
-        return
-    assert np.count_nonzero(np.bincount(camps) > 70) == count
-    rows = pairs.index.order
-    index, positions = pairs.index.by_camp(camps)
+    return pairs.index, camps_of(forest, np.arange(pairs.size, dtype=np.int32))
+
+
+@pytest.mark.parametrize(("shape", "features"), [("shells", 4), ("sentinels", 8)])
+def test_classes_that_share_leaves_become_camps(rng, shape, features):
+    X = HARD[shape](rng, 12_000, features)
+    truth = np.linalg.norm(X, axis=1).round() if shape == "shells" else (X < 0) @ 2 ** np.arange(8)
+    index, camps = _camps(X)
+    rows = index.order
+    large = np.flatnonzero(np.bincount(camps)[:127] > 50)
+    assert np.isin(camps, large).mean() > 0.9
+    assert all(np.ptp(truth[rows][camps == camp]) == 0 for camp in large)
+    index, positions = index.by_camp(camps)
     assert_array_equal(index.order, rows[positions])
     assert_array_equal(camps[positions], np.sort(camps))
+
+
+@pytest.mark.parametrize("features", [2, 5])
+def test_one_cloud_has_no_camps(rng, features):
+    assert _camps(rng.normal(size=(12_000, features)))[1] is None
