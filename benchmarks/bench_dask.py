@@ -68,5 +68,7 @@ def cases():
     for n, features in (50_000, 64), (100_000, 64), (200_000, 64), (50_000, 768):
         rows = partial(points, "gaussian", n, features)
         yield Usage(f"{n:,} x {features}", COSTS, partial(costs, fuzzyext.dask.cluster, rows))
+    rows = partial(points, "gaussian", 50_000, 768)
+    yield Usage("`partition` 50,000 x 768", COSTS, partial(costs, fuzzyext.dask.partition, rows))
     rows = partial(embeddings, 200_000)
     yield Usage("`group_within` 200,000 x 384", COSTS, partial(costs, near_duplicates, rows))

@@ -70,7 +70,8 @@ def test_nearest_neighbours(rng, shape, n, features, k):
     X = SHAPES[shape](rng, n, features)
     X = np.concatenate([X[X[:, 0].argsort()], X[: n // 3], [[0.0] * features, [-0.0] * features]])
     source = _source.Source(da.from_array(X, (n // 4 + 1, -1)), Call(), "partition")
-    actual = nearest_neighbours(Blocks(source, named_metric(None), None), k, Call())
+    blocks = Blocks(source, named_metric(None), None)
+    actual = nearest_neighbours(blocks, np.arange(len(X), dtype=np.int32), k, Call())
     points = read_objects(X, "euclidean", None, None, Call()).source
     expected = neighbours.of_points(points, k, Call()).in_row_order()
     for part, wanted in zip(actual, expected, strict=True):

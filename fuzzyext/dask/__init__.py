@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
-from fuzzyext import _backend, clustering, grouping
+from fuzzyext import _backend, clustering, grouping, partitioning
 from fuzzyext._input.arrays import numbers
 from fuzzyext._input.metrics import Metric, angle_noise, is_precomputed, named_metric
 from fuzzyext._input.options import checked_distance, choice
@@ -11,6 +11,8 @@ from fuzzyext._runtime.call import Call, Progress
 from fuzzyext._runtime.extras import needs_extra
 from fuzzyext.hierarchy import Hierarchy
 from fuzzyext.hierarchy._levels import check_decimals
+from fuzzyext.partitioning import Partition
+from fuzzyext.partitioning._entry import partition_of
 
 with needs_extra("dask"):
     from fuzzyext.dask._source import Source
@@ -18,7 +20,7 @@ with needs_extra("dask"):
 if TYPE_CHECKING:  # the modules that need the compiled core are imported when it is known to exist
     from fuzzyext.dask._blocks import Blocks
 
-__all__ = ["cluster", "group_within"]
+__all__ = ["cluster", "group_within", "partition"]
 
 _EASE_OF_GROUPING = 8  # a known distance rules a pair out at least so many times sooner
 
@@ -84,6 +86,47 @@ def group_within(
         source = Source(X, call, "group_within", _EASE_OF_GROUPING)
         blocks = _blocks_of(source, named, scale, guarded=metric is None)
         return labels_within(blocks, distance, call)
+
+
+def partition(
+    X: Any,
+    n_clusters: int | None = None,
+    *,
+    metric: str | None = None,
+    scale: Scale | None = None,
+    p: float | None = None,
+    min_size: float | None = None,
+    noise: bool = False,
+    sample_weight: Any = None,
+    like: Partition | None = None,
+    n_jobs: int | None = None,
+    progress: Progress = None,
+) -> Partition:
+    """`fuzzyext.partition` for a Dask array or DataFrame. It runs as `cluster` does.
+
+    If X has more than 256 MiB, the result reads it again for `predict` and `summary`.
+    """
+    named = _built_in(metric, p, "partition")
+    if _backend.backend() == "python":
+        return partitioning.partition(
+            _whole(X),
+            n_clusters,
+            metric=metric,
+            scale=scale,
+            p=p,
+            min_size=min_size,
+            noise=noise,
+            sample_weight=_whole(sample_weight),
+            like=like,
+            progress=progress,
+        )
+    from fuzzyext.dask._subject import InBlocks
+
+    with Call(n_jobs, progress) as call:
+        source = Source(X, call, "partition")
+        blocks = _blocks_of(source, named, scale, guarded=metric is None)
+        subject = InBlocks(source, blocks, named, numbers(X._meta, "X").noise)
+        return partition_of(subject, n_clusters, min_size, noise, sample_weight, like, call)
 
 
 def _built_in(metric: object, p: float | None, caller: str) -> Metric:

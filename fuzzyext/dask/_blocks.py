@@ -56,11 +56,7 @@ def _box(rows: Reals) -> Floats:
     return np.stack([rows.min(axis=0), rows.max(axis=0)], dtype=np.float64)
 
 
-def _prepared(
-    rows: Reals, first_row: int, metric: Metric, scaling: ColumnMap | None, units: Units | None
-) -> Points:
-    if scaling:
-        rows = scaling(rows.astype(np.float64, copy=False))
+def _prepared(rows: Reals, first_row: int, metric: Metric, units: Units | None) -> Points:
     table = observations(rows, "X", first_row, compact=True)
     return as_points(table, metric, units, Call(1))
 
@@ -83,18 +79,21 @@ class Blocks:
         self.rows = [range(*ends) for ends in pairwise(starts)]
 
         extremes = _box(np.concatenate(scheduler.compute([dask.delayed(_box)(b) for b in raw])))
-        scaling = None
+        self.scaling: ColumnMap | None = None
+        self.scaled = source.array
         if scale is not None:
-            lazy = column_map(source.array.astype(np.float64), scale, (extremes[0], extremes[1]))
-            scaling = ColumnMap(*scheduler.compute(list(lazy)))
-            extremes = scaling(extremes)
+            wide = source.array.astype(np.float64)
+            lazy = column_map(wide, scale, (extremes[0], extremes[1]))
+            self.scaling = ColumnMap(*scheduler.compute(list(lazy)))
+            self.scaled = wide.map_blocks(self.scaling.__call__, meta=np.empty((0, 0)))
+            extremes = self.scaling(extremes)
         if metric.has_units:
             units = safe_units(*extremes)
         else:
             units = units_of_ratios(metric, np.abs(extremes).max(), extremes.shape[1])
         self.points = [
-            dask.delayed(_prepared)(block, rows.start, metric, scaling, units)
-            for block, rows in zip(raw, self.rows, strict=True)
+            dask.delayed(_prepared)(block, rows.start, metric, units)
+            for block, rows in zip(self.scaled.to_delayed().ravel(), self.rows, strict=True)
         ]
         self.outlines: list[Points] = scheduler.compute(
             [dask.delayed(_outline)(points) for points in self.points]

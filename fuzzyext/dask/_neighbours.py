@@ -27,11 +27,16 @@ class Shortlists(NamedTuple):
 Found = dict[int, Shortlists]  # by a block's first row
 
 
-def nearest_neighbours(blocks: Blocks, k: int, call: Call) -> Neighbours:
-    """Positions ascend by row. The client holds the result, and one digest for each row."""
-    twins = _twins(blocks)
-    distinct = twins == np.arange(blocks.size)
-    order, masks = np.flatnonzero(distinct).astype(np.int32), blocks.split(distinct)
+def nearest_neighbours(blocks: Blocks, chosen_rows: Indices, k: int, call: Call) -> Neighbours:
+    """Among some ascending rows, numbered by their places there. Positions ascend too.
+
+    The client holds the result, and one digest for each row.
+    """
+    twins = _twins(blocks, chosen_rows)
+    order = np.flatnonzero(twins == np.arange(len(twins))).astype(np.int32)
+    distinct = np.zeros(blocks.size, bool)
+    distinct[chosen_rows[order]] = True
+    masks = blocks.split(distinct)
     k, gaps = min(k, len(order) - 1), blocks.bounds(far=False)
     counts = {rows.start: int(mask.sum()) for rows, mask in zip(blocks.rows, masks, strict=True)}
     found = {
@@ -53,10 +58,11 @@ def nearest_neighbours(blocks: Blocks, k: int, call: Call) -> Neighbours:
     return Neighbours(order, twins, positions[rows], distances)
 
 
-def _twins(blocks: Blocks) -> Indices:
-    """For each row, the first that equals it, in whichever block."""
+def _twins(blocks: Blocks, rows: Indices) -> Indices:
+    """For each of these rows, the place of the first that equals it, in whichever block."""
     digests = blocks.scheduler.compute([dask.delayed(_digests)(p) for p in blocks.points])
-    _, first, group = np.unique(np.concatenate(digests), return_index=True, return_inverse=True)
+    keys = np.concatenate(digests)[rows]
+    _, first, group = np.unique(keys, return_index=True, return_inverse=True)
     return first[group].astype(np.int32)
 
 
@@ -87,10 +93,10 @@ def _merge(results: list[Found], k: int) -> Found:
     for result in results:
         for start, lists in result.items():
             by_block.setdefault(start, []).append(lists)
-    return {start: _shortest(parts, k) for start, parts in by_block.items()}
+    return {start: shortest(parts, k) for start, parts in by_block.items()}
 
 
-def _shortest(parts: list[Shortlists], k: int) -> Shortlists:
+def shortest(parts: list[Shortlists], k: int) -> Shortlists:
     if len(parts) == 1:
         return parts[0]
     rows, distances = map(np.hstack, zip(*parts, strict=True))

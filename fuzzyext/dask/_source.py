@@ -62,6 +62,7 @@ class Source:
         self.caller = caller
         self.call, self.scheduler = call, Scheduler(call)
         self.names: NDArray[Any] | None = None
+        self.column_names = list(X.columns) if hasattr(X, "columns") else None
         if isinstance(X, da.Array):
             chunks, lengths, features = self._chunks_of_array(X)
         elif dask.is_dask_collection(X) and hasattr(X, "npartitions"):

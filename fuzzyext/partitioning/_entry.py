@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fuzzyext._input.errors import Argument, InputError
-from fuzzyext._input.objects import Objects, read_objects
+from fuzzyext._input.objects import read_objects
 from fuzzyext._input.options import whole_number
 from fuzzyext._model.neighbours import Neighbours
 from fuzzyext._model.types import Floats, Indices, Integers, MetricFunction, Scale
@@ -20,8 +20,9 @@ from fuzzyext.partitioning._graph import MOST_NEIGHBOURS
 from fuzzyext.partitioning._model import Model
 from fuzzyext.partitioning._numbering import by_first_appearance, carried_on, renumbered
 from fuzzyext.partitioning._partition import Partition
-from fuzzyext.partitioning._reference import Reference, nearest_within
-from fuzzyext.partitioning._sources import class_gaps, neighbours_of, subset
+from fuzzyext.partitioning._reference import Reference
+from fuzzyext.partitioning._sources import class_gaps, neighbours_of
+from fuzzyext.partitioning._subject import InMemory, Subject
 from fuzzyext.partitioning._tree import hierarchy_of
 
 
@@ -49,29 +50,38 @@ def partition(
         sample_weight: A whole weight equals that many copies of the row.
         like: An earlier partition. Classes that carry on keep their numbers.
     """
+    with Call(n_jobs, progress) as call:
+        subject = InMemory(read_objects(X, metric, scale, p, call, caller="partition"), X)
+        return partition_of(subject, n_clusters, min_size, noise, sample_weight, like, call)
+
+
+def partition_of(
+    subject: Subject,
+    n_clusters: int | None,
+    min_size: float | None,
+    noise: bool,
+    sample_weight: Any,
+    like: Partition | None,
+    call: Call,
+) -> Partition:
     if like is not None and not isinstance(like, Partition):
         raise TypeError(f"like must be a Partition; got {type(like).__name__}")
-    with Call(n_jobs, progress) as call:
-        objects = read_objects(X, metric, scale, p, call, caller="partition")
-        weights = objects.weights(sample_weight)
-        request = checked_request(objects.size, weights, n_clusters, min_size, noise)
-        findings, stand_ins = _find_weighted(objects, weights, request, call)
-        model = model_of(findings, stand_ins, noise, weights, Reference.of(objects, X))
-        if weights is not None and (weightless := np.flatnonzero(weights == 0)).size:
-            near = nearest_within(
-                objects, weightless.astype(np.int32), model.voters, model.neighbours, call
-            )
-            placed, stand_ins[weightless] = model.place(*near, call)
-            for field, values in zip(model.objects, placed, strict=True):
-                field[weightless] = values
-        earlier = None if like is None else _earlier_labels(like, X, objects, call)
-        model = numbered(model, like, earlier)
-        if isinstance(objects.source, np.ndarray):
-            members = model.firm_voters()
-            classes = model.objects.classes[members].astype(np.int32)
-            model = model._replace(gaps=class_gaps(objects.source, members, classes, objects.size))
-        links = findings.links
-        return Partition(model, lambda: hierarchy_of(*links(), stand_ins), objects.names)
+    weights = subject.weights(sample_weight)
+    request = checked_request(subject.size, weights, n_clusters, min_size, noise)
+    findings, stand_ins = _find_weighted(subject, weights, request, call)
+    model = model_of(findings, stand_ins, noise, weights, subject.reference())
+    if weights is not None and (weightless := np.flatnonzero(weights == 0)).size:
+        near = subject.nearest(weightless.astype(np.int32), model.voters, model.neighbours, call)
+        placed, stand_ins[weightless] = model.place(*near, call)
+        for field, values in zip(model.objects, placed, strict=True):
+            field[weightless] = values
+    model = numbered(model, like, None if like is None else _earlier_labels(like, subject, call))
+    if subject.distances is not None:
+        members = model.firm_voters()
+        classes = model.objects.classes[members].astype(np.int32)
+        model = model._replace(gaps=class_gaps(subject.distances, members, classes, subject.size))
+    links = findings.links
+    return Partition(model, lambda: hierarchy_of(*links(), stand_ins), subject.names)
 
 
 def checked_request(
@@ -126,34 +136,33 @@ def numbered(model: Model, like: Partition | None, earlier: Integers | None) -> 
 
 
 def _find_weighted(
-    objects: Objects, weights: Floats | None, request: Request, call: Call
+    subject: Subject, weights: Floats | None, request: Request, call: Call
 ) -> tuple[Findings, Indices]:
     """Rows of no weight take no part. Until they are placed, any object stands in for them."""
-    present = np.arange(objects.size, dtype=np.int32)
+    present = np.arange(subject.size, dtype=np.int32)
     if weights is not None:
         present = present[weights > 0]
-    stand_ins = np.full(objects.size, present[0])
+    stand_ins = np.full(subject.size, present[0])
 
     def search() -> Neighbours:
-        found = neighbours_of(subset(objects, present), MOST_NEIGHBOURS, call.stage(0.6))
+        found = subject.neighbours(present, MOST_NEIGHBOURS, call.stage(0.6))
         stand_ins[present] = present[found.twins]
         return found._replace(order=present[found.order], twins=stand_ins)
 
     def among(rows: Indices, k: int) -> Neighbours:
-        return neighbours_of(subset(objects, rows), k, call)
+        return neighbours_of(subject.some(rows, call), k, call)
 
     def paper(rows: Indices) -> Hierarchy:
-        return paper_hierarchy(subset(objects, rows), "mutual", "auto", call)
+        return paper_hierarchy(subject.some(rows, call), "mutual", "auto", call)
 
     return find(search(), weights, request, among, paper, call), stand_ins
 
 
-def _earlier_labels(like: Partition, X: Any, objects: Objects, call: Call) -> Integers:
+def _earlier_labels(like: Partition, subject: Subject, call: Call) -> Integers:
     """By the earlier partition's own measure; stored distances have none, so there by name."""
     earlier = like._model._replace(noise=True)
-    if earlier.reference.rows is not None and objects.recipe.metric is not None:
-        new = earlier.reference.recipe.read(X, call, "X")
-        return earlier.labels_of(earlier.classify(new, call))
+    if earlier.reference.rows is not None and subject.distances is None:
+        return earlier.labels_of(subject.classed_by(earlier, call))
     by_name = dict(zip(like.names.tolist(), earlier.labels_of(earlier.objects), strict=True))
-    names = range(objects.size) if objects.names is None else objects.names.tolist()
+    names = range(subject.size) if subject.names is None else subject.names.tolist()
     return np.array([by_name.get(name, -1) for name in names], np.int64)

@@ -142,7 +142,7 @@ class Partition:
                 new = model.reference.recipe.read(Y, call)
                 objects, degrees = model.classify(new, call), model.gaps_to_classes(new, call)
             elif model.gaps is None:
-                own = observations(model.reference.rows, compact=True)
+                own = observations(model.reference.gathered().rows, compact=True)
                 objects, degrees = model.objects, model.gaps_to_classes(own, call)
             else:
                 objects, degrees = model.objects, np.array(model.gaps, order="C")

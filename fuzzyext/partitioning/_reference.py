@@ -1,6 +1,6 @@
 """The objects of a finished call, against which new rows are measured."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,6 +12,9 @@ from fuzzyext._input.recipe import Recipe
 from fuzzyext._model.types import Floats, Indices, Integers
 from fuzzyext._runtime.call import Call
 from fuzzyext.partitioning._sources import as_lengths, stored_measure
+
+# Given some rows and their weights, sums over those of them that have certain numbers.
+Sums = Callable[[Any, Floats, Integers], Floats]
 
 
 class Reference(NamedTuple):
@@ -27,6 +30,14 @@ class Reference(NamedTuple):
             isinstance(data, np.memmap) and data.mode == "r"
         )
         return cls(objects.recipe, objects.table.values if is_safe else objects.table.values.copy())
+
+    def gathered(self) -> "Reference":
+        """With its rows in memory. Those of a Dask array may not be."""
+        return self
+
+    def sums_by_group(self, sums: Sums, weights: Floats, groups: list[Any]) -> Iterator[Floats]:
+        """The rows of each group ascend."""
+        return (sums(self.rows, weights, rows) for rows in groups)
 
     def nearest(self, new: Numbers, among: Indices, k: int, call: Call) -> tuple[Indices, Floats]:
         """The rows of each new object's k nearest, the lowest on a tie, and the lengths to them.

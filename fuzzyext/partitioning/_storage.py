@@ -30,7 +30,7 @@ def to_state(model: Model) -> dict[str, Any]:
     """A user's function is kept beside the recipe, which has no text for it."""
     state = model._asdict() | model.objects._asdict()
     del state["objects"]
-    recipe, state["rows"] = state.pop("reference")
+    recipe, state["rows"] = state.pop("reference").gathered()
     state["function"] = recipe.metric if callable(recipe.metric) else None
     state["recipe"] = (recipe._replace(metric=None) if state["function"] else recipe).to_plain()
     return state

@@ -1,7 +1,6 @@
 """What sets each class apart, as values and as a table."""
 
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -63,9 +62,8 @@ def _feature_text(feature: object) -> str:
 class _Columns:
     """Weighted sums of the features over some rows. Each category counts as a column of its own."""
 
-    def __init__(self, model: Model, weights: Floats, names: list[Any] | None) -> None:
-        self._rows, self._weights = model.reference.rows, weights / weights.max()
-        recipe = model.reference.recipe
+    def __init__(self, model: Model, names: list[Any] | None) -> None:
+        recipe, table = model.reference
         self.names: Sequence[Any] = names or range(recipe.width)
         self._sources: Any = slice(None)
         self._codes: Floats | None = None  # NaN for a column of numbers
@@ -74,10 +72,11 @@ class _Columns:
             self.names, self._sources, codes = ([each[at] for each in columns] for at in range(3))
             self._codes = np.array(codes)
         self._origin = self._unit = None
-        if not is_sparse(self._rows):  # so that offsets cost no digits, and squares stay in range
+        if not is_sparse(table):  # so that offsets cost no digits, and squares stay in range
             with np.errstate(invalid="ignore"):
-                self._origin = np.nan_to_num(self._strip(model.representatives[:1])[0])
-            spread = np.nan_to_num(self._strip(model.voters[:: 1 + len(model.voters) // 256]))
+                self._origin = np.nan_to_num(self._strip(table[model.representatives[:1]])[0])
+            sample = table[model.voters[:: 1 + len(model.voters) // 256]]
+            spread = np.nan_to_num(self._strip(sample))
             self._unit = np.abs(spread).max(axis=0)
             self._unit[self._unit == 0] = 1
 
@@ -90,7 +89,7 @@ class _Columns:
                     yield f"{_feature_text(name)}={kind}", column, code
 
     def _strip(self, rows: NDArray[Any]) -> Floats:
-        values = self._rows[rows][:, self._sources].astype(np.float64)
+        values = rows[:, self._sources].astype(np.float64)
         if self._codes is not None:
             is_code = ~np.isnan(self._codes) & ~np.isnan(values)
             values = np.where(is_code, values == self._codes, values)
@@ -98,24 +97,24 @@ class _Columns:
             values -= self._origin
         return values if self._unit is None else values / self._unit
 
-    def sums(self, rows: NDArray[Any]) -> Floats:
+    def sums(self, table: Any, all_weights: Floats, rows: NDArray[Any]) -> Floats:
         """Three rows: the weight of the cells that are present, their sum, and their squares'."""
         totals = np.zeros((3, len(self.names)))
-        if is_sparse(self._rows):
-            part, weights = self._rows[rows].astype(np.float64), self._weights[rows]
+        if is_sparse(table):
+            part, weights = table[rows].astype(np.float64), all_weights[rows]
             totals[0], totals[1], totals[2] = weights.sum(), weights @ part, weights @ part.power(2)
             return totals
         step = 1 + _CELLS // max(len(self.names), 1)
         for start in range(0, len(rows), step):
-            values, weights = self._strip(rows[start:][:step]), self._weights[rows[start:][:step]]
+            chosen = rows[start : start + step]
+            values, weights = self._strip(table[chosen]), all_weights[chosen]
             present = ~np.isnan(values)
             values[~present] = 0
             for total, terms in zip(totals, (present, values, values * values), strict=True):
                 total += np.einsum("i,ij->j", weights, terms)
         return totals
 
-    def traits(self, rows: NDArray[Any], everyone: Floats) -> list[Trait]:
-        own = self.sums(rows)
+    def traits(self, own: Floats, everyone: Floats) -> list[Trait]:
         rest = everyone - own
         with np.errstate(divide="ignore", invalid="ignore"):
             deviations = np.sqrt(everyone[2] / everyone[0] - (everyone[1] / everyone[0]) ** 2)
@@ -134,17 +133,18 @@ def summarize(
     """`classes` has -1 for a stray that is left out."""
     n, count = len(classes), len(model.numbers)
     weights = np.ones(n) if model.weights is None else model.weights
+    members = np.split(classes.argsort(kind="stable"), np.bincount(classes + 1).cumsum()[:-1])[1:]
     columns = None
     if model.reference.rows is not None and count > 1:
-        columns = _Columns(model, weights, features)
-        everyone = columns.sums(np.arange(n))
-    by_class, entries = classes.argsort(kind="stable"), []
-    representatives = names[model.representatives].tolist()
-    for at, (start, stop) in enumerate(pairwise(np.bincount(classes + 1).cumsum())):
-        rows = by_class[start:stop]
+        columns = _Columns(model, features)
+        groups = [np.arange(n), *members]
+        sums = model.reference.sums_by_group(columns.sums, weights / weights.max(), groups)
+        everyone = next(sums)
+    representatives, entries = names[model.representatives].tolist(), []
+    for at, rows in enumerate(members):
         size = len(rows) if model.weights is None else float(weights[rows].sum())
         strength = float(np.average(model.objects.strength[rows], weights=weights[rows]))
-        traits = columns.traits(rows, everyone) if columns else []
+        traits = columns.traits(next(sums), everyone) if columns else []
         entries.append(
             ClassSummary(int(model.numbers[at]), size, representatives[at], strength, traits)
         )
