@@ -190,7 +190,7 @@ def test_a_killed_worker_changes_nothing(rng, tmp_path, monkeypatch):
         os._exit(1)
 
     def arm_once(done):
-        if done >= 0.5 and not armed:
+        if done >= 0.4 and not armed:  # after the seeds, and before the band
             armed.append(fuse.touch())
 
     armed = []
