@@ -75,6 +75,13 @@ def test_groups_that_join_nearly_everything(n, features, distance):
     assert peak < n * (100 + 16 * features) + 25e6 * (features >= 16) + FIXED
 
 
+@resident
+def test_rows_of_many_lengths():
+    """A filter's bounds say nothing of the short rows in a leaf of long ones."""
+    setup = "X = rng.normal(size=(20_000, 12)) * 10 ** rng.uniform(-8, 8, (20_000, 1))"
+    assert peak_bytes(setup, "fx.cluster(X)") < 20_000 * (250 + 16 * 12) + FIXED
+
+
 DENSE = {
     "an empty document": (
         "X = rng.normal(size=(n, 100)); X /= np.linalg.norm(X, axis=1)[:, None]; X[7] = 0;"

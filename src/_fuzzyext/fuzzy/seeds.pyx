@@ -79,6 +79,10 @@ cdef class Seeding(Job):
         if self.islands:
             self.unseen[task] = (<Links>self.parts[task]).count
         else:
+            # Nearly all edges leave a batch of one leaf, and each would take a link's memory.
+            for k in range((batch.stop - batch.start) * NEIGHBOURS * self.index.large_leaves):
+                if k % NEIGHBOURS >= NEIGHBOURS // 2:
+                    batch.neighbours.who[k] = -1
             self.unseen[task] = join_batch(batch, self.weights, <Links>self.parts[task])
             for k in range(batch.stop - batch.start):
                 self.sets[batch.start + k] = batch.sets[k] + batch.start * (batch.sets[k] >= 0)

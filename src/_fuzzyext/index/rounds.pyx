@@ -6,6 +6,7 @@ block r - t, which over all rounds pairs every two. Before that, each block meet
 
 cdef enum:
     TASKS_PER_WORKER = 8  # in a round, so that the wait at its end is a small part of it
+    LEAST_BLOCK = 8  # leaves, for more than one task each: every round starts its threads anew
     BLOCK_BYTES = 1 << 22  # a block is read once for each leaf of the other, from the last cache
 
 
@@ -17,8 +18,9 @@ cdef class Rounds(Job):
     cdef int play(self, Index index, double goal) except -1:
         cdef double start = index.team.done
         cdef Py_ssize_t cached = index.tree.count * index.metric.features // BLOCK_BYTES
-        cdef Py_ssize_t turn, wanted = max(2 * TASKS_PER_WORKER * index.team.size, cached)
-        self.index, self.blocks = index, min(wanted, index.tree.leaf_count - 1) | 1
+        cdef Py_ssize_t turn, each = index.tree.leaf_count // (2 * LEAST_BLOCK * index.team.size)
+        cdef Py_ssize_t tasks = min(max(each, 1), TASKS_PER_WORKER) * index.team.size
+        self.index, self.blocks = index, min(max(2 * tasks, cached), index.tree.leaf_count - 1) | 1
         self.turn = -1
         index.team.map(self, self.blocks, start + (goal - start) / (self.blocks + 1))
         for turn in range(self.blocks):

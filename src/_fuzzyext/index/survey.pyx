@@ -99,6 +99,7 @@ cdef class Survey(Rounds):
         for i in range(limits):
             keeper.limits[i] = INFINITY
         for i in range(count):
+            self.index.team.check(0)
             keeper.keys[i * (keeper.width + 1)] = -INFINITY
             for k in range(keeper.width):
                 keys_of(&keeper, i)[k] = hidden()
