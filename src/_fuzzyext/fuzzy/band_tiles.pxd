@@ -6,7 +6,7 @@ from _fuzzyext.graph.band cimport Band, Passage
 from _fuzzyext.index.index cimport Desk, Index
 from _fuzzyext.index.tiles cimport Pair
 from _fuzzyext.runtime.memory cimport Arena
-from _fuzzyext.simd.search_kernels cimport LARGEST_LEAF, Sieve
+from _fuzzyext.simd.search_kernels cimport CODE_PANEL, LARGEST_LEAF, Sieve
 
 
 @cython.final
@@ -20,8 +20,11 @@ cdef class Comparer:
     cdef int* spare  # as large as the desk's list of pairs
     cdef double outward[LARGEST_LEAF]  # the rows' own passages, raised
     cdef double inward[LARGEST_LEAF]
+    cdef double row_scales[LARGEST_LEAF + CODE_PANEL]  # narrowed, on a sphere
+    cdef double column_scales[LARGEST_LEAF + CODE_PANEL]
 
     cdef Sieve sieve(self, int rows, int columns, Passage passage) noexcept nogil
+    cdef void narrow_to_chords(self, Sieve* sieve, int rows, int columns) noexcept nogil
     cdef bint has_rows_for(self, int leaf, int node, double floor) noexcept nogil
     cdef int compare(self, int leaf, int other, double floor) except -1 nogil
     cdef Py_ssize_t candidates(self, int rows, int columns, Passage passage) noexcept nogil

@@ -9,7 +9,8 @@ from _fuzzyext.index.tiles cimport (
     bound_points, choose, filters, measure, measure_pairs, pair_at, sift, sift_again,
 )
 from _fuzzyext.simd.dispatch cimport kernels
-from _fuzzyext.simd.metric cimport PANEL, panels_for
+from _fuzzyext.simd.margins cimport chord_margin
+from _fuzzyext.simd.metric cimport ARC, PANEL, finished, panels_for
 
 cdef enum:
     # Rule 4 costs a climb of the forest for each row. That pays at once if the rows' leaf is this
@@ -17,6 +18,8 @@ cdef enum:
     SKEW = 8
     # and otherwise if this many pairs for each row are left, each of which would cost a climb.
     CROWD = 12
+
+cdef double SHORT_CHORD = 1e-3  # radii; it differs from its arc only in the eighth digit
 
 
 cdef Py_ssize_t keep_ascending(Desk* desk, Py_ssize_t count) noexcept nogil:
@@ -43,11 +46,34 @@ cdef class Comparer:
     cdef Sieve sieve(self, int rows, int columns, Passage passage) noexcept nogil:
         """Rule 3. The passage is from the rows' hub."""
         cdef const Summary* other = self.hubs.summaries + columns
-        return Sieve(
+        cdef Sieve sieve = Sieve(
             self.hubs.limits(rows), self.hubs.limits(columns), self.hubs.raised(passage.forth),
             self.hubs.raised(passage.back), self.weights.pairing == RECIPROCAL, other.scale,
             self.hubs.raised(other.height),
         )
+        if self.index.metric.finish == ARC and rows != columns:
+            self.narrow_to_chords(&sieve, rows, columns)
+        return sieve
+
+    cdef void narrow_to_chords(self, Sieve* sieve, int rows, int columns) noexcept nogil:
+        """Limits are squared arcs, and so too wide for chords: all pairs of far towns would pass.
+
+        The longer a chord, the less it is of its arc. So its share at the nodes' least distance
+        may be applied to every limit.
+        """
+        cdef double bound = self.index.visit(self.desk, rows, columns, False).bound
+        if bound < (SHORT_CHORD * self.index.metric.radius) ** 2:
+            return
+        cdef double arc = finished(&self.index.metric, bound)
+        cdef double share = bound / (arc * arc) * (1 + chord_margin())
+        cdef Py_ssize_t k
+        for k in range(self.index.size(rows)):
+            self.row_scales[k] = sieve.rows.scale[k] * share
+        sieve.rows.scale, sieve.column_scale = &self.row_scales[0], sieve.column_scale * share
+        if not self.index.nodes[columns].right:  # only a leaf's points are sifted one by one
+            for k in range(self.index.size(columns)):
+                self.column_scales[k] = sieve.columns.scale[k] * share
+            sieve.columns.scale = &self.column_scales[0]
 
     cdef bint has_rows_for(self, int leaf, int node, double floor) noexcept nogil:
         """Whether rule 3 leaves any of the leaf's points, by their distances to a node's box."""

@@ -16,10 +16,10 @@ cdef inline double minkowski_margin() noexcept nogil:
     """Relative, on a bound between boxes.
 
     Differences are divided by the largest before they are raised to the power p, so larger
-    differences need not give a larger computed distance. Each term is off by about 3pu and their
-    sum by (3p + m)u, which the root divides by p ≥ 1. With the root's own error and the last
-    product, a distance and its bound are each off by less than (m + 8)u: far below this up to a
-    million features.
+    differences need not give a larger computed distance. Each term is off by about 3pu of itself
+    and 3u of the largest, so their sum by (3p + 4m)u, which the root divides by p ≥ 0.1. With the
+    root's own error and the last product, a distance and its bound are each off by less than
+    (40m + 500)u: below this up to 100,000 features, and in practice far beyond.
     """
     return 1e-9
 
@@ -112,3 +112,12 @@ cdef inline double filter_margin(Py_ssize_t features) noexcept nogil:
     error e is measured to within (m + 3)u of |a|. There are fewer than eight such terms.
     """
     return 16 * (features + 3) * DBL_EPSILON
+
+
+cdef inline double chord_margin() noexcept nogil:
+    """Relative, on (chord / arc)² as a bound on that share for all longer chords.
+
+    A computed arc is the true one, within 8u, of a chord that is off by as little; or by 16u where
+    antipodes are rounded to half a turn. Both shares are then off by less than 50u.
+    """
+    return 1e-13
