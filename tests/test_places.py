@@ -76,13 +76,15 @@ def test_the_arc_never_falls(radius, around):
 
 
 @pytest.mark.parametrize("method", ["mutual", "unilateral", "global"])
-@pytest.mark.parametrize("kind", ["anywhere", "towns", "cities", "grid"])
+@pytest.mark.parametrize("kind", ["anywhere", "towns", "cities", "antipodes", "grid"])
 def test_the_search_equals_all_pairs(rng, kind, method):
     X = anywhere(rng, 1200)
     if kind == "towns":
         X = X[rng.integers(0, 6, len(X))] * 0.9 + rng.normal(size=X.shape)
     elif kind == "cities":  # far apart, where a chord is much shorter than its arc
         X = np.array([[40, -4], [-40, 175], [0, 80], [80, 0]])[np.arange(len(X)) % 4] + X / 1e3
+    elif kind == "antipodes":
+        X = np.array([[40, -4], [-40, 176]])[np.arange(len(X)) % 2] + rng.standard_t(3, X.shape) / 3
     elif kind == "grid":
         X = np.round(X / 5) * 5
     found = fx.cluster(X, metric="greatcircle", method=method, decimals=None)

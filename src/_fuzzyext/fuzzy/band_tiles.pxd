@@ -24,7 +24,9 @@ cdef class Comparer:
     cdef double column_scales[LARGEST_LEAF + CODE_PANEL]
 
     cdef Sieve sieve(self, int rows, int columns, Passage passage) noexcept nogil
-    cdef void narrow_to_chords(self, Sieve* sieve, int rows, int columns) noexcept nogil
+    cdef void narrow_to_chords(
+        self, Sieve* sieve, int rows, int columns, double least_back
+    ) noexcept nogil
     cdef bint has_rows_for(self, int leaf, int node, double floor) noexcept nogil
     cdef int compare(self, int leaf, int other, double floor) except -1 nogil
     cdef Py_ssize_t candidates(self, int rows, int columns, Passage passage) noexcept nogil

@@ -1,6 +1,7 @@
 """The band's search from the points of one leaf. Rules 3 to 5 of band_search.pyx apply here."""
 
 cimport cython
+from libc.math cimport INFINITY, M_PI, sin, sqrt
 from libc.string cimport memcpy, memset
 
 from _fuzzyext.fuzzy.hubs cimport Summary
@@ -33,6 +34,17 @@ cdef Py_ssize_t keep_ascending(Desk* desk, Py_ssize_t count) noexcept nogil:
     return kept
 
 
+cdef inline double narrowed(
+    double scale, double least_height, double share, double radius
+) noexcept nogil:
+    """A scale times the lesser of `share` and that of the chord at its least limit."""
+    cdef double half_angle
+    if scale * least_height > radius * radius:  # below a radian, the nodes' share is sharp enough
+        half_angle = min(sqrt(scale * least_height) / (2 * radius), M_PI / 2)
+        share = min(share, (sin(half_angle) / half_angle) ** 2)
+    return scale * share * (1 + chord_margin())
+
+
 @cython.final
 cdef class Comparer:
     """One worker's band, and its scratch space."""
@@ -52,27 +64,34 @@ cdef class Comparer:
             self.hubs.raised(other.height),
         )
         if self.index.metric.finish == ARC and rows != columns:
-            self.narrow_to_chords(&sieve, rows, columns)
+            self.narrow_to_chords(&sieve, rows, columns, sieve.back)
         return sieve
 
-    cdef void narrow_to_chords(self, Sieve* sieve, int rows, int columns) noexcept nogil:
+    cdef void narrow_to_chords(
+        self, Sieve* sieve, int rows, int columns, double least_back
+    ) noexcept nogil:
         """Limits are squared arcs, and so too wide for chords: all pairs of far towns would pass.
 
-        The longer a chord, the less it is of its arc. So its share at the nodes' least distance
-        may be applied to every limit.
+        The longer a chord, the less it is of its arc. So a limit may be cut by that share at any
+        length below it, or at the nodes' least distance. No way back is below `least_back`.
         """
+        cdef double radius = self.index.metric.radius
         cdef double bound = self.index.visit(self.desk, rows, columns, False).bound
-        if bound < (SHORT_CHORD * self.index.metric.radius) ** 2:
+        if bound < (SHORT_CHORD * radius) ** 2:
             return
-        cdef double arc = finished(&self.index.metric, bound)
-        cdef double share = bound / (arc * arc) * (1 + chord_margin())
+        cdef double share = bound / finished(&self.index.metric, bound) ** 2
+        cdef const double* scale = self.hubs.limits(rows).scale
         cdef Py_ssize_t k
         for k in range(self.index.size(rows)):
-            self.row_scales[k] = sieve.rows.scale[k] * share
-        sieve.rows.scale, sieve.column_scale = &self.row_scales[0], sieve.column_scale * share
+            self.row_scales[k] = narrowed(
+                scale[k], max(sieve.rows.outward[k], sieve.forth), share, radius
+            )
+        sieve.rows.scale = &self.row_scales[0]
+        sieve.column_scale = narrowed(self.hubs.summaries[columns].scale, least_back, share, radius)
         if not self.index.nodes[columns].right:  # only a leaf's points are sifted one by one
+            scale = self.hubs.limits(columns).scale
             for k in range(self.index.size(columns)):
-                self.column_scales[k] = sieve.columns.scale[k] * share
+                self.column_scales[k] = narrowed(scale[k], least_back, share, radius)
             sieve.columns.scale = &self.column_scales[0]
 
     cdef bint has_rows_for(self, int leaf, int node, double floor) noexcept nogil:
@@ -154,6 +173,7 @@ cdef class Comparer:
         cdef Py_ssize_t r
         cdef Passage passage
         cdef int row, name
+        cdef double least_back = INFINITY
         for r in range(panels_for(self.index.size(rows)) * PANEL):
             self.outward[r] = self.inward[r] = 0
         for r in range(self.desk.tile.rows):
@@ -166,6 +186,10 @@ cdef class Comparer:
             self.inward[row] = self.hubs.raised(passage.back)
         sieve.rows.outward, sieve.rows.inward = &self.outward[0], &self.inward[0]
         sieve.forth = sieve.back = 0
+        if self.index.metric.finish == ARC and rows != columns:  # the limits may have fallen
+            for r in range(self.desk.tile.rows):
+                least_back = min(least_back, self.inward[self.desk.chosen[r]])
+            self.narrow_to_chords(sieve, rows, columns, least_back)
 
     cdef bint wanted(self, Pair pair) noexcept nogil:
         """Rule 5, for a pair of which only a lower bound is known."""
