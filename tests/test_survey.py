@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
+from scipy.sparse import csr_array
 from scipy.spatial.distance import pdist, squareform
 from shapes import METHODS, SHAPES, assert_same_hierarchy
 
@@ -64,6 +65,14 @@ def test_shapes(rng, shape):
 @pytest.mark.parametrize("metric", ["cosine", "cityblock", "chebyshev", "hamming", "jaccard"])
 def test_metrics_with_ties(simd, rng, metric):
     X = rng.integers(-1, 2, (600, 33)).astype(np.float32)
+    assert_same_as_stored(X, fx.pairwise_distances(X, metric=metric), "mutual", metric)
+
+
+@pytest.mark.usefixtures("always")
+@pytest.mark.parametrize("metric", ["cosine", "cityblock", "jaccard"])
+def test_sparse_rows(rng, metric):
+    words = (3000 ** rng.random(7000)).astype(int)
+    X = csr_array((rng.random(7000), (np.arange(700).repeat(10), words)))
     assert_same_as_stored(X, fx.pairwise_distances(X, metric=metric), "mutual", metric)
 
 

@@ -153,8 +153,11 @@ cdef class Comparer:
         cdef double back = b.scale * max(height, sieve.back)
         cdef double loosest = min(forth, back) if sieve.both else max(forth, back)
         choose(self.index, desk, &sieve, rows, columns, loosest)
-        if desk.tile.rows and self.index.selects and height > SKEW * sieve.column_height:
-            self.bypass_hub(&sieve, rows, columns, False)
+        # A floor is often above a row's arcs in one direction, which only the band knows of.
+        cdef bint floored = self.index.floors is not None
+        cdef bint skewed = self.index.selects and height > SKEW * sieve.column_height
+        if desk.tile.rows and (floored or skewed):
+            self.bypass_hub(&sieve, rows, columns, floored)
             desk.tile.rows = kernels().search.sift_rows(
                 &sieve, desk.bounds, self.index.size(rows), desk.chosen
             )

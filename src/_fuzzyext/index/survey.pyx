@@ -22,7 +22,7 @@ from _fuzzyext.index.kdtree cimport KdTree
 from _fuzzyext.index.tiles cimport choose_all, estimate, measure
 from _fuzzyext.runtime.grid cimport parts
 from _fuzzyext.simd.dispatch cimport kernels
-from _fuzzyext.simd.metric cimport PANEL, SQUARES, panels_for
+from _fuzzyext.simd.metric cimport PANEL, panels_for
 from _fuzzyext.simd.search_kernels cimport hidden
 
 cdef enum:
@@ -38,8 +38,8 @@ def repays(Index index):
     """Whether a survey is likely to save time."""
     cdef Py_ssize_t count = index.tree.count, features = index.metric.features
     if index.packed is not None:
-        if index.metric.fold != SQUARES or not index.points.is_sparse:
-            return False  # sets have quick tiles and many ties, which leave most points in doubt
+        if not index.points.is_sparse:
+            return False  # bits have quick tiles, and their ties leave most points in doubt
         features = <Py_ssize_t>index.packed.cost()
     if index.prunes or index.border or count < FEWEST_POINTS or features < FEWEST_FEATURES:
         return False
