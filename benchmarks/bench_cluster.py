@@ -16,9 +16,9 @@ from fuzzyext._input.metrics import METRICS
 # Rows, features, and the goals of the default method and of "global".
 SIZES = [
     (1_000_000, 1, None, None),
-    (1_000_000, 2, 1, 2),
-    (1_000_000, 3, 1, 2),
-    (200_000, 5, 1, 2),
+    (1_000_000, 2, 2, 3),
+    (1_000_000, 3, 2, 3),
+    (200_000, 5, 2, 3),
     (100_000, 10, 3, 3),
     (30_000, 32, 5, 5),
     (20_000, 128, 5, 5),

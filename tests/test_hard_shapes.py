@@ -99,7 +99,7 @@ def _camps(X):
     pairs = IndexedPairs(Index(Points(X, Fold.SQUARES, Finish.ROOT), Call(2)))
     pairs.weigh(Pairing.RECIPROCAL, np.ones(pairs.size))
     forest = Forest(pairs.seeds(Call(2)), pairs.size, Call(2))
-    return pairs.index, camps_of(forest, np.arange(pairs.size, dtype=np.int32))
+    return pairs.index, camps_of(forest)
 
 
 @pytest.mark.parametrize(("shape", "features"), [("shells", 4), ("sentinels", 8)])

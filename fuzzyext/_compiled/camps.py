@@ -39,12 +39,16 @@ def _camps_in_runs(before: Indices, after: Indices) -> NDArray[np.intp]:
     return counts
 
 
-def camps_of(forest: Forest, names: Indices) -> NDArray[np.uint8] | None:
-    """The camp of each position, given its name in the forest; None if leaves seldom mix camps."""
-    if len(names) < _RUNS * _RUN:
+def camps_of(forest: Forest, names: Indices | None = None) -> NDArray[np.uint8] | None:
+    """The camp of each position, or None if leaves seldom mix camps.
+
+    `names` are the positions' numbers in the forest, if those differ.
+    """
+    size = forest.size if names is None else len(names)
+    if size < _RUNS * _RUN:
         return None
-    starts = np.arange(_RUNS) * (len(names) // _RUNS)
-    sample = names[starts[:, None] + np.arange(_RUN)]
+    sample = (np.arange(_RUNS)[:, None] * (size // _RUNS) + np.arange(_RUN)).astype(np.int32)
+    sample = sample if names is None else names[sample]
     heights = sorted(forest.height_of(run) for run in sample.tolist())
     top = heights[int((1 - _MIXED) * _RUNS)]
     if not 0 < top < np.inf:
@@ -59,6 +63,7 @@ def camps_of(forest: Forest, names: Indices) -> NDArray[np.uint8] | None:
             best, most = weight, counts.sum()
     if best is None:
         return None
+    names = np.arange(size, dtype=np.int32) if names is None else names
     _, classes, sizes = np.unique(
         forest.classes_at(names, best), return_inverse=True, return_counts=True
     )

@@ -1,7 +1,5 @@
 """The passes over points in an index. They number the distinct points by their positions there."""
 
-import numpy as np
-
 from _fuzzyext.fuzzy.band_search import search_band
 from _fuzzyext.fuzzy.seeds import seed_links
 from _fuzzyext.fuzzy.weights import Weights, by_row
@@ -52,10 +50,9 @@ class IndexedPairs(Pairs):
 
     def _part_camps(self, forest: Forest) -> None:
         """Links keep the first index's numbers."""
-        names = np.arange(self.size, dtype=np.int32) if self._names is None else self._names
-        if (camps := camps_of(forest, names)) is not None:
+        if (camps := camps_of(forest, self._names)) is not None:
             self.index, positions = self.index.by_camp(camps)
-            self._names = names[positions]
+            self._names = positions if self._names is None else self._names[positions]
             self.weigh(self.pairing, self._divisors[positions])
 
     def release(self) -> None:

@@ -11,6 +11,7 @@ from _fuzzyext.runtime.threads cimport Team
 
 cdef enum:
     CHUNKS_PER_THREAD = 4  # enough to even out the threads' shares
+    FEW_SEAMS = 3  # a seam is sorted three times, so blocks pay if under one link in 3 is one
     MOST_LINKS = 16 * BLOCK  # in a block; each worker needs room for the fullest
 
 
@@ -36,8 +37,8 @@ cdef class Blocks(Job):
                 total += entries
             self.starts[block + 1] = total
             self.fullest = max(self.fullest, total - self.starts[block])
-        if total - links.count > links.count // 2 or self.fullest > MOST_LINKS:
-            self.count = 0  # most links are seams, or the graph is dense
+        if total - links.count > links.count // FEW_SEAMS or self.fullest > MOST_LINKS:
+            self.count = 0  # many links are seams, or the graph is dense
             return
         self.listed = <unsigned*>self.arena.take(total, sizeof(unsigned))
         team.map(self, self.chunks)

@@ -29,10 +29,11 @@ cdef enum:
     CELL = 2048  # points; a larger cell shares its walk among more, but has more contenders
     SMALLEST_CELL = CELL // 4  # a cell that has too many is halved, down to here
     CHAMPIONS = 8  # a cell may face several corners of the data, and needs one in each
-    # The most contenders for a cell. On a sphere it has several for each of its own points, and
-    # farthest.pyx has better bounds for that, but only for Euclidean points.
+    # The most contenders for a full cell. On a sphere it has several for each of its own points,
+    # and farthest.pyx has better bounds for that, but only for Euclidean points.
     MOST_EUCLIDEAN = CELL
     MOST_OTHERWISE = 16 * CELL
+    FEWEST_ALLOWED = 128  # more, so that a cell of a few outliers is allowed some too
     # Beyond these multiples of that number, a walk that has read so many points, or a leaf that
     # has so many contenders, costs more than the search of farthest.pyx.
     READ_PER_CONTENDER = 8
@@ -202,6 +203,7 @@ cdef class Contesting(Job):
     ) noexcept nogil:
         """False if there are too many. Each leaf's farthest contender becomes a champion."""
         cdef Py_ssize_t i, read = 0, champions = 0, features = contest.metric.features
+        cdef Py_ssize_t most = self.most * self.index.size(cell) // CELL + FEWEST_ALLOWED
         cdef Profile profile, farthest
         cdef const double* row
         cdef Node node
@@ -222,7 +224,7 @@ cdef class Contesting(Job):
                 return False
             farthest.total = -INFINITY
             for i in range(node.start, node.stop):
-                if field.count == self.most:
+                if field.count == most:
                     return False
                 row = self.index.panel_of(<int>i) + self.index.slot[i] % PANEL
                 field.rows[field.count] = gather(
@@ -297,7 +299,8 @@ cdef int settle_by_contenders(Index index, double* records, unsigned char* pendi
             job.cell_count += 1
     job.stride = scattering_stride(job.cell_count)
     job.fields = <Field*>arena.take(index.team.size, sizeof(Field))
+    cdef Py_ssize_t room = job.most + FEWEST_ALLOWED
     for worker in range(index.team.size):
-        job.fields[worker].values = <double*>arena.take(job.most * metric.features, sizeof(double))
-        job.fields[worker].rows = <const double**>arena.take(job.most, sizeof(double*))
+        job.fields[worker].values = <double*>arena.take(room * metric.features, sizeof(double))
+        job.fields[worker].rows = <const double**>arena.take(room, sizeof(double*))
     return index.team.map(job, job.cell_count, 0.2)
