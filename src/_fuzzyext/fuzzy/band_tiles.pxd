@@ -17,6 +17,7 @@ cdef class Comparer:
     cdef Hubs hubs
     cdef Desk* desk
     cdef Band band
+    cdef double floor  # no arc of the tile weighs less
     cdef int* spare  # as large as the desk's list of pairs
     cdef double outward[LARGEST_LEAF]  # the rows' own passages, raised
     cdef double inward[LARGEST_LEAF]

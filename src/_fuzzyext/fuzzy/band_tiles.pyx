@@ -116,6 +116,7 @@ cdef class Comparer:
         cdef Desk* desk = self.desk
         cdef Py_ssize_t k, found, kept = 0
         cdef Pair pair
+        self.floor = floor
         if self.index.large_leaves or height > max(a.height, b.height):  # worth asking the band
             self.band.flush()
             passage = self.band.passage(a.hub, b.hub, floor)
@@ -183,8 +184,9 @@ cdef class Comparer:
             row = self.desk.chosen[r]
             name = self.weights.name(self.index.nodes[rows].start + row)
             passage.forth = passage.back = self.hubs.forest.height(name, other.hub)
+            # With a lower floor than the walk's, this could hide the arc that the walk still needs.
             if by_band and passage.forth > other.height:
-                passage = self.band.passage(name, other.hub, other.height)
+                passage = self.band.passage(name, other.hub, max(other.height, self.floor))
             self.outward[row] = self.hubs.raised(passage.forth)
             self.inward[row] = self.hubs.raised(passage.back)
         sieve.rows.outward, sieve.rows.inward = &self.outward[0], &self.inward[0]

@@ -22,6 +22,7 @@ from _fuzzyext.simd.search_kernels cimport (
 # How far a rough search goes, in mean distances to the last neighbour. Going on costs more than
 # the band spends on what is missed.
 cdef double REACH = 0.6
+cdef double SMALL_REACH = 0.4  # with small leaves, whose band is cheaper
 cdef double REACH_ACROSS = 1.01  # between labels: an island needs its link, tied or not
 
 cdef enum:
@@ -168,12 +169,14 @@ cdef double radius_of(Index index, const Seeker* seeker) noexcept nogil:
     """The raw distance up to which the walk goes on."""
     cdef const double* labels = seeker.labels
     cdef Py_ssize_t i, seen = 0, count = index.size(seeker.leaf)
-    cdef double total = 0, reach = REACH * REACH if index.metric.fold == SQUARES else REACH
+    cdef double total = 0, reach = REACH if index.large_leaves else SMALL_REACH
     cdef bint counts
     if seeker.effort == EXACT:
         for i in range(count):
             total = max(total, seeker.limits[i])
         return total
+    if index.metric.fold == SQUARES:
+        reach *= reach
     if labels:
         labels += index.nodes[seeker.leaf].start
         reach = REACH_ACROSS
