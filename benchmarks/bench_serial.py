@@ -55,6 +55,7 @@ def _shares(name, n, features, **options):
         watch.time("all", call, X, n_jobs=THREADS, **options)
     serial = [watch.serial[phase] for phase in PHASES]
     serial += [watch.serial["all"] - sum(serial), watch.serial["all"]]
+    serial += [watch.whole["all"] - sum(total for total, _ in watch.jobs)]
     return [duration(watch.whole["all"]), *(f"{part / watch.whole['all']:.1%}" for part in serial)]
 
 
@@ -69,8 +70,8 @@ def _crowding(name, n, features):
 
 
 def cases():
-    columns = ("Serial share of", "Work", *PHASES, "Other", "All")
-    calls = [name for name in ("cluster", "partition") if hasattr(fx, name)]
+    columns = ("Serial share of", "Work", *PHASES, "Other", "All", "Outside tasks")
+    calls = "cluster", "partition"
     for name in calls:
         yield Usage(f"`{name}` 1,000,000 x 2", columns, partial(_shares, name, 1_000_000, 2))
     for label, size, options in [

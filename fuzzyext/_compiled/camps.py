@@ -25,17 +25,22 @@ _MOST_CAMPS = 127  # and one for all other points; a kd-tree has the depth for 1
 _SMALLEST_CAMP = 16  # points; fewer do not deserve a leaf
 
 
-def _camps_in_runs(before: Indices, after: Indices) -> NDArray[np.intp]:
-    """For each run, how many of its classes are in several runs, and hardly grow in a step."""
+def _camps_in_runs(before: Indices, after: Indices) -> NDArray[np.intp] | None:
+    """For each run, how many of its classes are in several runs, and hardly grow in a step.
+
+    None if no class is in several runs.
+    """
     _, places, classes, sizes = np.unique(
         before.ravel(), return_index=True, return_inverse=True, return_counts=True
     )
-    _, later, later_sizes = np.unique(after.ravel(), return_inverse=True, return_counts=True)
-    ripe = np.flatnonzero((sizes > _RIPE * later_sizes[later[places]]) & (sizes >= _WIDESPREAD))
     present = np.zeros((_RUNS, len(sizes)), bool)
     present[np.arange(_RUNS)[:, None], classes.reshape(before.shape)] = True
-    present = present[:, ripe]
-    counts: NDArray[np.intp] = present[:, present.sum(axis=0) >= _WIDESPREAD].sum(axis=1)
+    widespread = present.sum(axis=0) >= _WIDESPREAD
+    if not widespread.any():
+        return None
+    _, later, later_sizes = np.unique(after.ravel(), return_inverse=True, return_counts=True)
+    ripe = sizes > _RIPE * later_sizes[later[places]]
+    counts: NDArray[np.intp] = present[:, widespread & ripe].sum(axis=1)
     return counts
 
 
@@ -59,6 +64,8 @@ def camps_of(forest: Forest, names: Indices | None = None) -> NDArray[np.uint8] 
     for weight, lower in pairwise(weights):
         before = forest.classes_at(sample.ravel(), lower).reshape(sample.shape)
         counts, after = _camps_in_runs(before, after), before
+        if counts is None:
+            break
         if np.mean(counts > 1) >= _MIXED and counts.sum() > most:
             best, most = weight, counts.sum()
     if best is None:

@@ -274,14 +274,12 @@ cdef int search_pruning(TreeSearch job, records) except -1:
 
 def farthest(Index index, bint overall):
     """M at each position; if `overall`, the greatest M at every position."""
-    result = np.zeros(index.tree.count)
+    result = np.zeros(1 if overall else index.tree.count)
     cdef double[::1] records = result
     index.team.done = 0
     if index.prunes:
         search_pruning(TreeSearch(index, records, overall), result)
     else:
         PairSearch(index, records, overall).search()
-    if overall:
-        records[:] = records[0]
     kernels().distance.finish(&index.metric, &records[0], records.shape[0], &records[0])
-    return result
+    return np.full(index.tree.count, result[0]) if overall else result

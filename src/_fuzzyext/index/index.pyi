@@ -11,7 +11,6 @@ from fuzzyext._runtime.call import Call
 class Index:
     order: Indices
     twins: Indices
-    threads: int
     is_bulky: bool
     is_dense: bool
     features: int

@@ -206,10 +206,6 @@ cdef class Index:
         return self.tree.count
 
     @property
-    def threads(self):
-        return self.team.size
-
-    @property
     def is_bulky(self):
         """Whether it holds the points twice: exactly, and as the filter's codes."""
         return self.selects and self.filter is not None

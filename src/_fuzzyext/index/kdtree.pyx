@@ -21,11 +21,17 @@ cdef enum:
     CROWDED = 6  # a mean within one part in so many of an end of the range shows a long tail
     BOX_FEATURES_PER_TASK = 64  # over all of a task's leaves, so that it outweighs its handing out
     SUBTREES_PER_WORKER = 8  # their sizes vary, so each worker needs several to finish on time
+    MARKED = -1  # in place of a cut's feature: the rows are marked already
     RUN = 256  # values that are read before any row moves, so that the reads overlap
     LONG_RANGE = 4096  # a shorter one is split too soon to be worth a check for Ctrl-C
 
 # In deviations, for a gap in the middle of a sample. SAMPLE normal values have gaps of about 0.08.
 cdef double CLEAR_GAP = 0.6
+
+# Rows go to the left if this feature is below the pivot.
+ctypedef struct Cut:
+    Py_ssize_t feature
+    double pivot
 
 # A range to split, and where to write the position of its split, or 0 if it stays a leaf.
 ctypedef struct Range:
@@ -47,6 +53,7 @@ cdef class Splitting(Job):
     cdef int leaf_size
     cdef bint in_order
     cdef const unsigned char* camps  # by row, or NULL
+    cdef unsigned char* marks  # by position, while ranges are too few to share out; else NULL
     cdef int* spare
     cdef int* splits  # entries 2s and 2s + 1: the splits of the two sides of the split at s
     cdef Range* ranges
@@ -121,11 +128,21 @@ cdef class Splitting(Job):
             pivot = least + (gap + GAP_BINS / 2.0) / per_bin
         elif min(mean - least, least + width - mean) > width / CROWDED:
             return 0
-        cdef int left = self.partition(start, count, widest, pivot)
+        cdef int left = self.partition(start, count, Cut(widest, pivot))
         return start + left if 0 < left < count else 0
 
     cdef int split(self, int start, int count, int worker) noexcept nogil:
         """Reorders the range, and returns the size of its left part."""
+        cdef int left
+        if self.marks:
+            left = self.partition(start, count, Cut(MARKED, 0))
+        else:
+            left = self.partition(start, count, self.choose_cut(start, count, False, worker))
+        if min(left, count - left) <= count // LOPSIDED:
+            left = self.partition(start, count, self.choose_cut(start, count, True, worker))
+        return left if min(left, count - left) > count // LOPSIDED else count // 2
+
+    cdef Cut choose_cut(self, int start, int count, bint by_median, int worker) noexcept nogil:
         cdef const double* sample[SAMPLE]
         cdef Py_ssize_t s, k, widest = 0
         cdef Py_ssize_t size = min(SAMPLE, max(count // 4, 2))
@@ -145,37 +162,64 @@ cdef class Splitting(Job):
             if spread > widest_spread:
                 widest, widest_spread, pivot = k, spread, sample[0][k] + total / size
         cdef double values[SAMPLE]
-        if count >= 4 * SAMPLE:  # the sample is full, so its gaps mean something
-            sort_sample(sample, size, widest, values)
-            pivot = gap_or(pivot, values, size, sqrt(widest_spread) / size)
-        cdef int left = self.partition(start, count, widest, pivot)
-        if min(left, count - left) <= count // LOPSIDED:
+        if by_median:
             sort_sample(sample, size, widest, values)
             s = size // 2
             while s < size - 1 and values[s] == values[0]:
                 s += 1
-            left = self.partition(start, count, widest, values[s])
-        return left if min(left, count - left) > count // LOPSIDED else count // 2
+            pivot = values[s]
+        elif count >= 4 * SAMPLE:  # the sample is full, so its gaps mean something
+            sort_sample(sample, size, widest, values)
+            pivot = gap_or(pivot, values, size, sqrt(widest_spread) / size)
+        return Cut(widest, pivot)
 
-    cdef int partition(self, int start, int count, Py_ssize_t feature, double pivot) noexcept nogil:
+    cdef void mark(self, int start, int stop, Cut cut, unsigned char* below) noexcept nogil:
+        cdef Source source = self.tree.source  # a copy cannot alias `below`
+        cdef const int* order = self.tree.order + start
+        cdef Py_ssize_t i
+        for i in range(stop - start):
+            below[i] = read_value(&source, order[i], cut.feature) < cut.pivot
+
+    cdef int partition(self, int start, int count, Cut cut) noexcept nogil:
         """Stable, so that rows are read in memory order, and without a branch to mispredict."""
         cdef int* order = self.tree.order + start
         cdef int* spare = self.spare + start
-        cdef Source source = self.tree.source  # a copy cannot alias `order`
-        cdef unsigned char below[RUN]
-        cdef Py_ssize_t i, size, first = 0, left = 0
+        cdef unsigned char room[RUN]
+        cdef unsigned char* below = room
+        cdef int i, size, first = 0, left = 0
         cdef int row
         while first < count:
             size = min(count - first, RUN)
-            for i in range(size):
-                below[i] = read_value(&source, order[first + i], feature) < pivot
+            if cut.feature == MARKED:
+                below = self.marks + start + first
+            else:
+                self.mark(start + first, start + first + size, cut, below)
             for i in range(size):
                 row = order[first + i]
                 order[left] = spare[first + i - left] = row
                 left += below[i]
             first += size
         memcpy(order + left, spare, (count - left) * sizeof(int))
-        return <int>left
+        return left
+
+
+@cython.final
+cdef class Marking(Job):
+    """Reads the rows for the splits of a few ranges, in pieces. Each chooses its range's cut."""
+
+    cdef Splitting splitting
+    cdef Py_ssize_t pieces  # of each range
+
+    cdef int run(self, Py_ssize_t task, int worker) except -1 nogil:
+        cdef Range whole = self.splitting.ranges[task // self.pieces]
+        cdef Py_ssize_t piece = task % self.pieces, count = whole.stop - whole.start
+        cdef int start = <int>(whole.start + piece * count // self.pieces)
+        self.splitting.mark(
+            start, <int>(whole.start + (piece + 1) * count // self.pieces),
+            self.splitting.choose_cut(whole.start, <int>count, False, worker),
+            self.splitting.marks + start,
+        )
+        return 0
 
 
 cdef void sort_sample(
@@ -206,7 +250,7 @@ cdef double gap_or(
 
 
 cdef int split_all(Splitting job, Arena arena, int border) except -1:
-    """Splits the top levels a level at a time, until there are enough subtrees to share out."""
+    """Splits the top one depth at a time, until there are enough subtrees to share out."""
     cdef Py_ssize_t i, filled, tasks = 1, enough = SUBTREES_PER_WORKER * (job.team.size - 1)
     cdef Range* halves = <Range*>arena.take(2 * enough + 4, sizeof(Range))
     job.ranges = <Range*>arena.take(2 * enough + 4, sizeof(Range))
@@ -215,14 +259,23 @@ cdef int split_all(Splitting job, Arena arena, int border) except -1:
         job.record(job.ranges[0], border, job.ranges)
         tasks = 2
     job.halves = halves
+    cdef Marking marking = Marking()
+    marking.splitting = job
+    if job.team.size > 1 and not job.in_order:
+        job.marks = <unsigned char*>arena.take(job.tree.count, 1)
     while 0 < tasks < enough:
+        if job.marks and tasks < job.team.size:
+            marking.pieces = (job.team.size + tasks - 1) // tasks
+            job.team.map(marking, tasks * marking.pieces)
+        else:
+            job.marks = NULL
         job.team.map(job, tasks)
         filled, tasks = 2 * tasks, 0
         for i in range(filled):
             if halves[i].split:
                 job.ranges[tasks] = halves[i]
                 tasks += 1
-    job.halves = NULL
+    job.halves, job.marks = NULL, NULL
     return job.team.map(job, tasks)
 
 
