@@ -12,7 +12,7 @@ from scipy.spatial.distance import cdist, pdist, squareform
 from shapes import METHODS, SHAPES, assert_same_hierarchy, by_first_appearance
 
 import fuzzyext as fx
-from fuzzyext._compiled import passes, tables
+from fuzzyext._compiled import indexed, tables
 from fuzzyext._input.metrics import METRICS
 
 pytestmark = pytest.mark.usefixtures("no_shortcut")
@@ -138,7 +138,12 @@ def test_same_bits_on_any_number_of_threads(rng, shape, n, features):
 def test_a_band_that_outgrows_its_room(monkeypatch, rng, shape, method):
     X = SHAPES[shape](rng, 1500, 30)
     expected = fx.cluster(fx.pairwise_distances(X), metric="precomputed", method=method)
-    monkeypatch.setattr(passes, "_room", lambda index: 20)
+    search = indexed.IndexedPairs.search
+    monkeypatch.setattr(
+        indexed.IndexedPairs,
+        "search",
+        lambda pairs, forest, _, call: search(pairs, forest, 20, call),
+    )
     assert_same_hierarchy(fx.cluster(X, method=method), expected)
 
 

@@ -19,6 +19,7 @@ cdef enum:
     SKEW = 8
     # and otherwise if this many pairs for each row are left, each of which would cost a climb.
     CROWD = 12
+    FEW_PAIRS = 12  # are sorted sooner by insertion than by counting over a leaf
 
 cdef double SHORT_CHORD = 1e-3  # radii; it differs from its arc only in the eighth digit
 
@@ -205,8 +206,17 @@ cdef class Comparer:
         """Sorts the listed pairs by their column, or by their row, keeping ties in order."""
         cdef int starts[LARGEST_LEAF + 1]
         cdef int* pairs = self.desk.pairs
-        cdef Py_ssize_t k, key, keys = self.desk.tile.columns if column else self.desk.tile.rows
+        cdef Py_ssize_t k, at, key, keys = self.desk.tile.columns if column else self.desk.tile.rows
         cdef int shift = 0 if column else 16
+        cdef int pair
+        if count <= FEW_PAIRS:
+            for k in range(1, count):
+                pair, at = pairs[k], k
+                while at and pairs[at - 1] >> shift & 0xFFFF > pair >> shift & 0xFFFF:
+                    pairs[at] = pairs[at - 1]
+                    at -= 1
+                pairs[at] = pair
+            return
         memset(starts, 0, (keys + 1) * sizeof(int))
         for k in range(count):
             starts[(pairs[k] >> shift & 0xFFFF) + 1] += 1
