@@ -12,7 +12,7 @@ from scipy.spatial.distance import cdist, pdist, squareform
 from shapes import METHODS, SHAPES, assert_same_hierarchy, by_first_appearance
 
 import fuzzyext as fx
-from fuzzyext._compiled import indexed, tables
+from fuzzyext._compiled import hierarchy, indexed
 from fuzzyext._input.metrics import METRICS
 
 pytestmark = pytest.mark.usefixtures("no_shortcut")
@@ -161,7 +161,7 @@ def test_condensed_distances_and_functions(backend, monkeypatch, rng, method):
         fx.cluster(pdist(X, "cityblock"), metric="precomputed", method=method), expected
     )
     for kept in 0, 100:
-        monkeypatch.setattr(tables, "_KEPT_DISTANCES", kept)
+        monkeypatch.setattr(hierarchy, "_KEPT_DISTANCES", kept)
         by_function = fx.cluster(X, metric=lambda x, y: np.abs(x - y).sum(), method=method)
         assert_same_hierarchy(by_function, expected)
 
