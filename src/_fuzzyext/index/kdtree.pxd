@@ -1,12 +1,12 @@
 cimport cython
 
+from _fuzzyext.index.planes cimport SAMPLE
 from _fuzzyext.rows.source cimport Source, read_row, read_value
 from _fuzzyext.runtime.memory cimport Arena
 from _fuzzyext.runtime.threads cimport Team
 
 cdef enum:
     FEW_FEATURES = 6  # up to here boxes always prune
-    SAMPLE = 32  # rows that judge a split: enough to show a gap, few enough to sort by insertion
     MOST_CAMPS = 128  # each adds one to the depth
     DEPTH = 900  # no other split above the leaf size is more lopsided than 1 to 31: 680 of them
 

@@ -1,37 +1,20 @@
-"""A kd-tree, built in parallel. Its shape depends on the rows alone.
-
-A range is split across its widest feature, judged from a sample: in a clear gap, so that clusters
-stay whole, or else at the mean, which unlike the median cuts long tails off early.
-"""
+"""A kd-tree, built in parallel. Its shape depends on the rows alone: see planes.pyx."""
 
 cimport cython
-from libc.math cimport sqrt
 from libc.string cimport memcpy
 
+from _fuzzyext.index.planes cimport NOWHERE, Cut, choose_cut, purifying_cut
 from _fuzzyext.rows.source cimport fetch_rows
 from _fuzzyext.runtime.threads cimport Job
 
 cdef enum:
     LOPSIDED = 32  # no side of a split gets less than one part in so many, which bounds DEPTH
     SHORTEST = 8  # a leaf that fits one panel costs no less when it is split
-    # A leaf is tested for two clusters by a histogram that fits in one word. Evenly spread points
-    # almost never leave a quarter of it empty.
-    BINS = 16
-    GAP_BINS = 4
-    CROWDED = 6  # a mean within one part in so many of an end of the range shows a long tail
     BOX_FEATURES_PER_TASK = 64  # over all of a task's leaves, so that it outweighs its handing out
     SUBTREES_PER_WORKER = 8  # their sizes vary, so each worker needs several to finish on time
     MARKED = -1  # in place of a cut's feature: the rows are marked already
     RUN = 256  # values that are read before any row moves, so that the reads overlap
     LONG_RANGE = 4096  # a shorter one is split too soon to be worth a check for Ctrl-C
-
-# In deviations, for a gap in the middle of a sample. SAMPLE normal values have gaps of about 0.08.
-cdef double CLEAR_GAP = 0.6
-
-# Rows go to the left if this feature is below the pivot.
-ctypedef struct Cut:
-    Py_ssize_t feature
-    double pivot
 
 # A range to split, and where to write the position of its split, or 0 if it stays a leaf.
 ctypedef struct Range:
@@ -104,31 +87,8 @@ cdef class Splitting(Job):
 
         Its points would join each other late, and so be compared with far too many others.
         """
-        cdef Py_ssize_t i, k, widest = 0
-        cdef double value, low, high, total, least = 0, width = 0, mean = 0
-        for k in range(self.tree.features):
-            low = high = total = self.tree.value(start, k)
-            for i in range(start + 1, start + count):
-                value = self.tree.value(i, k)
-                low, high, total = min(low, value), max(high, value), total + value
-            if high - low > width:
-                widest, least, width, mean = k, low, high - low, total / count
-        if not 1e-300 < width < 1e300:  # or the bins' arithmetic could overflow
-            return 0
-        cdef unsigned filled = 0
-        cdef double pivot = mean, per_bin = (BINS - 0.01) / width  # the greatest stays in the last
-        for i in range(start, start + count):
-            filled |= 1 << <int>((self.tree.value(i, widest) - least) * per_bin)
-        cdef int bins = 0, gap = 0
-        for k in range(BINS):
-            bins += filled >> k & 1
-            gap = <int>k if (filled | ~0u << BINS) >> k & (1 << GAP_BINS) - 1 == 0 else gap
-        # With only a few bins filled the feature may be discrete, and its gaps mean nothing.
-        if gap and bins > 3:
-            pivot = least + (gap + GAP_BINS / 2.0) / per_bin
-        elif min(mean - least, least + width - mean) > width / CROWDED:
-            return 0
-        cdef int left = self.partition(start, count, Cut(widest, pivot))
+        cdef Cut cut = purifying_cut(&self.tree.source, self.tree.order + start, count)
+        cdef int left = 0 if cut.feature == NOWHERE else self.partition(start, count, cut)
         return start + left if 0 < left < count else 0
 
     cdef int split(self, int start, int count, int worker) noexcept nogil:
@@ -137,41 +97,15 @@ cdef class Splitting(Job):
         if self.marks:
             left = self.partition(start, count, Cut(MARKED, 0))
         else:
-            left = self.partition(start, count, self.choose_cut(start, count, False, worker))
+            left = self.partition(start, count, self.cut_for(start, count, False, worker))
         if min(left, count - left) <= count // LOPSIDED:
-            left = self.partition(start, count, self.choose_cut(start, count, True, worker))
+            left = self.partition(start, count, self.cut_for(start, count, True, worker))
         return left if min(left, count - left) > count // LOPSIDED else count // 2
 
-    cdef Cut choose_cut(self, int start, int count, bint by_median, int worker) noexcept nogil:
-        cdef const double* sample[SAMPLE]
-        cdef Py_ssize_t s, k, widest = 0
-        cdef Py_ssize_t size = min(SAMPLE, max(count // 4, 2))
-        cdef double offset, total, squares, spread, widest_spread = -1, pivot = 0
-        for s in range(size):
-            sample[s] = self.tree.row(
-                start + (2 * s + 1) * count // (2 * size),
-                self.tree.room(worker) + s * self.tree.source.room,
-            )
-        for k in range(self.tree.features):
-            total = squares = 0
-            for s in range(1, size):
-                offset = sample[s][k] - sample[0][k]
-                total += offset
-                squares += offset * offset
-            spread = squares * size - total * total
-            if spread > widest_spread:
-                widest, widest_spread, pivot = k, spread, sample[0][k] + total / size
-        cdef double values[SAMPLE]
-        if by_median:
-            sort_sample(sample, size, widest, values)
-            s = size // 2
-            while s < size - 1 and values[s] == values[0]:
-                s += 1
-            pivot = values[s]
-        elif count >= 4 * SAMPLE:  # the sample is full, so its gaps mean something
-            sort_sample(sample, size, widest, values)
-            pivot = gap_or(pivot, values, size, sqrt(widest_spread) / size)
-        return Cut(widest, pivot)
+    cdef Cut cut_for(self, int start, int count, bint by_median, int worker) noexcept nogil:
+        return choose_cut(
+            &self.tree.source, self.tree.order + start, count, by_median, self.tree.room(worker)
+        )
 
     cdef void mark(self, int start, int stop, Cut cut, unsigned char* below) noexcept nogil:
         cdef Source source = self.tree.source  # a copy cannot alias `below`
@@ -216,37 +150,10 @@ cdef class Marking(Job):
         cdef int start = <int>(whole.start + piece * count // self.pieces)
         self.splitting.mark(
             start, <int>(whole.start + (piece + 1) * count // self.pieces),
-            self.splitting.choose_cut(whole.start, <int>count, False, worker),
+            self.splitting.cut_for(whole.start, <int>count, False, worker),
             self.splitting.marks + start,
         )
         return 0
-
-
-cdef void sort_sample(
-    const double** sample, Py_ssize_t size, Py_ssize_t feature, double* out
-) noexcept nogil:
-    cdef Py_ssize_t s, t
-    cdef double value, lesser
-    for s in range(size):
-        value = sample[s][feature]
-        for t in range(s):
-            lesser = min(out[t], value)
-            value = max(out[t], value)
-            out[t] = lesser
-        out[s] = value
-
-
-cdef double gap_or(
-    double mean, const double* values, Py_ssize_t size, double deviation
-) noexcept nogil:
-    """The middle of a gap that is too wide for chance, if the sample has one."""
-    cdef Py_ssize_t s
-    cdef double score, best = CLEAR_GAP * deviation * size * size / 4, pivot = mean
-    for s in range(1, size):
-        score = (values[s] - values[s - 1]) * s * (size - s)
-        if score > best:
-            best, pivot = score, (values[s] + values[s - 1]) / 2
-    return pivot
 
 
 cdef int split_all(Splitting job, Arena arena, int border) except -1:
