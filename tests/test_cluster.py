@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.cluster.hierarchy import cophenet, linkage
+from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial.distance import cdist, pdist, squareform
 from shapes import METHODS, SHAPES, assert_same_hierarchy, by_first_appearance
@@ -68,8 +69,12 @@ def test_every_level_and_label_is_the_definition(backend, X, method, decimals):
 )
 def test_asymmetric_distances_are_the_definition(backend, D, method):
     D = D * (1 - np.eye(len(D)))
-    h = fx.cluster(D, metric="precomputed", method=method, decimals=None)
-    assert_array_equal(h.to_relation(), by_definition(D, method))
+    if len(D) > 2 and np.triu(D).any() != np.tril(D).any():
+        with pytest.raises(ValueError, match="half a matrix"):
+            fx.cluster(D, metric="precomputed", method=method)
+    else:
+        h = fx.cluster(D, metric="precomputed", method=method, decimals=None)
+        assert_array_equal(h.to_relation(), by_definition(D, method))
 
 
 @pytest.mark.parametrize("shape", SHAPES)
@@ -120,7 +125,7 @@ def test_levels_are_the_strong_components_of_the_cut(rng, shape, features):
     for k in {0, 1, len(h.levels) // 2, len(h.levels) * 9 // 10}:
         for alpha in h.levels[k], np.nextafter(h.levels[k], 2):
             if alpha <= 1:
-                _, components = connected_components(alpha <= R, connection="strong")
+                _, components = connected_components(csr_array(alpha <= R), connection="strong")
                 assert_array_equal(h.cut(alpha), by_first_appearance(components))
 
 
