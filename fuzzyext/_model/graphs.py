@@ -91,16 +91,16 @@ class Setting(NamedTuple):
 class Bars(NamedTuple):
     """The constants of the evidence. docs/method.md has the formula, and how they were chosen."""
 
-    surface: float = 2.3  # how fast a cut through one cloud may thin as the cloud grows
+    surface: float = 2.25  # how fast a cut through one cloud may thin as the cloud grows
     reach: float = 8  # classes of up to 1 / this of a neighbourhood are all surface
-    crack: float = 0.42  # the worth of a drop in the sharp density, beside a neck
-    narrow_start: float = 1.85
-    valley: float = 4  # the worth of a drop in the broad density
-    ripple: float = 0.17  # the drop that chance leaves in it
-    wide_start: float = 1.8
-    allowance: float = 0.6  # a drop that is passed over where the data has outright gaps
-    chance: float = 2.65  # the price of looking at many pairs of small classes
-    scant: float = 0.4  # the price of a class that does not fill a neighbourhood
+    crack: float = 0.36  # the worth of a drop in the sharp density, beside a neck
+    narrow_start: float = 2.25
+    valley: float = 6  # the worth of a drop in the broad density
+    ripple: float = 0.5  # the drop that chance leaves in it along a line; less in more dimensions
+    wide_start: float = 1.5
+    allowance: float = 0.75  # a drop that is passed over where the data has outright gaps
+    chance: float = 2.7  # the price of looking at many pairs of small classes
+    scant: float = 0.6  # the price of a class that does not fill a neighbourhood
     even_odds: float = 1  # the evidence at which a given count takes a split to be as likely as not
     least_flatness: float = 0.02  # no data is taken to have over 50 dimensions
 

@@ -54,7 +54,7 @@ def draw_map(
     palette = np.array([*COLOURS, GREY])
     colours = palette[np.where(classes[shown] < 0, -1, classes[shown] % len(COLOURS))]
     opacity, area = 0.15 + 0.85 * model.objects.strength[shown], np.clip(2e4 / len(shown), 2, 30)
-    ax.scatter(plane[:, 0], plane[:, 1], area, colours, linewidths=0).set_alpha(opacity)
+    ax.scatter(plane[:, 0], plane[:, 1], area, colours, linewidths=0).set_alpha(opacity.tolist())
     frame = {"boxstyle": "round", "facecolor": "white", "alpha": 0.8, "linewidth": 0}
     for number, name, place in zip(model.numbers, names[named], plane, strict=False):
         ax.annotate(f"{number}: {short(name)}", place, ha="center", bbox=frame, **AS_TEXT)

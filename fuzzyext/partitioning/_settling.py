@@ -10,8 +10,8 @@ from fuzzyext._model.types import Floats, Indices
 from fuzzyext._runtime.call import Call
 from fuzzyext.partitioning._graph import Network
 
-_FEWEST_STEPS = 5
-_MOST_STEPS = 24  # more would hardly move a border, and each costs a pass along all borders
+_FEWEST_STEPS = 8  # enough to smooth a border in any dimension
+_MOST_STEPS = 28  # more would hardly move a border, and each costs a pass along all borders
 
 
 class Settled(NamedTuple):
@@ -30,9 +30,11 @@ def settle(network: Network, labels: Indices, count: int, min_mass: float, call:
     # A random walk needs about this many steps to cross a class.
     crossing = network.neighbourhoods_across(n / count) ** 2
     first_steps = int(min(max(crossing, _FEWEST_STEPS), _MOST_STEPS))
-    pull, masses = np.sqrt(vertices.broad), np.bincount(labels, vertices.mass)
+    masses = np.bincount(labels, vertices.mass)
     voted = labels
     for steps in first_steps, _FEWEST_STEPS:
+        # Large classes are too wide for a plain walk to find the valley, so their cores pull.
+        pull = vertices.broad if steps == _MOST_STEPS else np.ones(n)
         # Without a handicap, a large class would swallow the small ones that it touches.
         handicaps = np.bincount(voted, minlength=count) / n
         voted, shares = _backend.active.classes.spread(

@@ -44,6 +44,7 @@ def evidence(a: Records, b: Records, border: Records, setting: Setting) -> Float
     valley = np.log(np.minimum(*_ratios(a, b, border, "broad"))) / (6 * flatness)
     weight, allowance = np.cbrt(size), BARS.allowance * setting.apart
     narrow = neck + BARS.crack * weight * (crack - allowance) + BARS.narrow_start
-    wide = BARS.valley * weight * (valley - allowance - BARS.ripple) + BARS.wide_start
+    ripple = BARS.ripple * flatness * flatness
+    wide = BARS.valley * weight * (valley - allowance - ripple) + BARS.wide_start
     chance = BARS.chance * np.sqrt(np.log(setting.objects / size))
     return np.maximum(narrow, wide) - chance - BARS.scant * setting.neighbours / size

@@ -41,9 +41,10 @@ cdef double evidence(
     cdef double crack = log(ratios) / (12 * flatness)
     cdef double valley = log(min(a.broad / a.count, b.broad / b.count) / broad) / (6 * flatness)
     cdef double weight = cbrt(size), allowance = bars.allowance * setting.apart
+    cdef double ripple = bars.ripple * flatness * flatness
     return max(
         neck + bars.crack * weight * (crack - allowance) + bars.narrow_start,
-        bars.valley * weight * (valley - allowance - bars.ripple) + bars.wide_start,
+        bars.valley * weight * (valley - allowance - ripple) + bars.wide_start,
     ) - bars.chance * sqrt(log(setting.objects / size)) - bars.scant * setting.neighbours / size
 
 
