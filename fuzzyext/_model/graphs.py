@@ -91,18 +91,21 @@ class Setting(NamedTuple):
 class Bars(NamedTuple):
     """The constants of the evidence. docs/method.md has the formula, and how they were chosen."""
 
-    surface: float = 2.25  # how fast a cut through one cloud may thin as the cloud grows
-    reach: float = 8  # classes of up to 1 / this of a neighbourhood are all surface
-    crack: float = 0.36  # the worth of a drop in the sharp density, beside a neck
-    narrow_start: float = 2.25
-    valley: float = 6  # the worth of a drop in the broad density
+    surface: float = 2.1  # how fast a cut through one cloud may thin as the cloud grows
+    reach: float = 8  # a class of 1 / this of a neighbourhood is all surface
+    step: float = 2.6  # the worth of a longer sharp length at the border, beside a neck
+    crack: float = 0.2  # the same of a lower sharp density, which counts more in larger classes
+    valley: float = 6  # the worth of a lower broad density
     ripple: float = 0.5  # the drop that chance leaves in it along a line; less in more dimensions
-    wide_start: float = 1.5
-    allowance: float = 0.75  # a drop that is passed over where the data has outright gaps
-    chance: float = 2.7  # the price of looking at many pairs of small classes
-    scant: float = 0.6  # the price of a class that does not fill a neighbourhood
-    even_odds: float = 1  # the evidence at which a given count takes a split to be as likely as not
+    wide_start: float = 0.7  # what a valley must make up, to count as much as a neck
+    allowance: float = 0.9  # the drop that is passed over where the data has outright gaps
     least_flatness: float = 0.02  # no data is taken to have over 50 dimensions
+    # The bar that the evidence must pass.
+    start: float = 0.4
+    chance: float = 5.4  # small classes are many, so chance parts some of them
+    relief: float = 4.3  # but where many classes stand, one more is no surprise
+    scant: float = 0.35  # for a class that does not fill a neighbourhood
+    credit: float = 0.6  # a given count vouches for some splits
 
 
 BARS = Bars()

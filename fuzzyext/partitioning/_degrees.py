@@ -27,7 +27,19 @@ def fences_of(labels: Indices, lengths: Floats, count: int) -> Floats:
     return np.maximum(np.maximum(high + _TUKEY * (high - low), _LEAST_FENCE * middle), _TINY)
 
 
-def typicality(lengths: Floats, fences: Floats) -> Floats:
+def firmness_of(fences: Floats, counts: Integers, neighbours: int) -> Floats:
+    """The most strength that each class gives. Tiny classes and thin ones are often noise.
+
+    A class gets about half with half a neighbourhood of members, or if it is far thinner than the
+    class of the middle object.
+    """
+    by_fence = fences.argsort()
+    usual = fences[by_fence[counts[by_fence].cumsum().searchsorted(counts.sum() / 2)]]
+    thickness = (1 + typicality(fences / 2, usual)) / 2
+    return thickness * counts / (counts + (neighbours - 1) / 2)
+
+
+def typicality(lengths: Floats, fences: Floats | float) -> Floats:
     """Near 1 in the thick of a class, ½ at its fence, and on down to 0."""
     with np.errstate(over="ignore"):
         ratios = np.minimum(lengths / fences, _HUGE)

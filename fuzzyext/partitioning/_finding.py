@@ -10,7 +10,7 @@ from fuzzyext._model.types import Floats, Indices
 from fuzzyext._runtime.call import Call
 from fuzzyext.hierarchy import Hierarchy
 from fuzzyext.partitioning._bridges import Among
-from fuzzyext.partitioning._degrees import fences_of, typicality
+from fuzzyext.partitioning._degrees import fences_of, firmness_of, typicality
 from fuzzyext.partitioning._few import FEW, level_labels
 from fuzzyext.partitioning._graph import network_of
 from fuzzyext.partitioning._merging import Merging, best_rows
@@ -93,7 +93,8 @@ def _with_degrees(
         np.maximum.at(fences, labels, np.where(firm[labels] < min_mass, lengths, 0))
     own_fences = fences[labels]
     is_stray = lengths > own_fences
-    strength = shares * typicality(lengths, own_fences)
+    firmness = firmness_of(fences, np.bincount(labels), neighbours)
+    strength = shares * typicality(lengths, own_fences) * firmness[labels]
     representatives = best_rows(labels, np.where(is_stray, -np.inf, scores), order, count)[0]
     objects = Belonging(labels.astype(np.int64), strength, lengths, is_stray)
     return Findings(objects, order, neighbours, fences, representatives, links)

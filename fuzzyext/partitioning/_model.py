@@ -9,7 +9,7 @@ from fuzzyext._input.arrays import Numbers
 from fuzzyext._model.types import Floats, Indices, Integers
 from fuzzyext._runtime.call import Call
 from fuzzyext._runtime.machine import allocate
-from fuzzyext.partitioning._degrees import typicality, vote
+from fuzzyext.partitioning._degrees import firmness_of, typicality, vote
 from fuzzyext.partitioning._reference import Reference
 
 
@@ -52,7 +52,10 @@ class Model(NamedTuple):
         around = self.objects.classes[rows]
         classes, shares, lengths = vote(around, distances, call)
         fences = self.fences[classes]
-        found = Belonging(classes, shares * typicality(lengths, fences), lengths, lengths > fences)
+        counts = np.bincount(self.objects.classes[self.voters])
+        firmness = firmness_of(self.fences, counts, self.neighbours)[classes]
+        strength = shares * typicality(lengths, fences) * firmness
+        found = Belonging(classes, strength, lengths, lengths > fences)
         is_known = distances[:, 0] == 0  # a copy of an object is classed as that object was
         for field, known in zip(found, self.objects.take(rows[is_known, 0]), strict=True):
             field[is_known] = known

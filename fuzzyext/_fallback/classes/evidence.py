@@ -33,18 +33,34 @@ def looseness(a: Records, b: Records, border: Records) -> Floats:
 
 
 def evidence(a: Records, b: Records, border: Records, setting: Setting) -> Floats:
-    """Above 0 where the classes differ by more than chance."""
+    """For two classes: a thin neck with a sharp drop in density, or else a broad valley."""
     size = harmonic(a, b, "count")
     flatness = (a["flatness"] + b["flatness"]) / (a["count"] + b["count"])
     flatness = np.maximum(flatness, BARS.least_flatness)
     neck = np.log(harmonic(a, b, "volume") / border["ties"])
     neck -= BARS.surface * flatness * np.log(BARS.reach * size / setting.neighbours)
-    # A length to the power -6 becomes a density, which is a length to the power -1 / flatness.
-    crack = np.log(np.multiply(*_ratios(a, b, border, "sharp"))) / (12 * flatness)
-    valley = np.log(np.minimum(*_ratios(a, b, border, "broad"))) / (6 * flatness)
-    weight, allowance = np.cbrt(size), BARS.allowance * setting.apart
-    narrow = neck + BARS.crack * weight * (crack - allowance) + BARS.narrow_start
-    ripple = BARS.ripple * flatness * flatness
-    wide = BARS.valley * weight * (valley - allowance - ripple) + BARS.wide_start
-    chance = BARS.chance * np.sqrt(np.log(setting.objects / size))
-    return np.maximum(narrow, wide) - chance - BARS.scant * setting.neighbours / size
+    # Logarithms of the border's length over the sides'. Divided by the flatness, they are those of
+    # the sides' density over the border's.
+    crack = np.log(np.multiply(*_ratios(a, b, border, "sharp"))) / 12
+    valley = np.log(np.minimum(*_ratios(a, b, border, "broad"))) / 6
+    weight, allowance = np.cbrt(size), BARS.allowance * setting.apart * flatness
+    narrow = neck + crack * (BARS.step + BARS.crack * weight / flatness) - weight * allowance
+    wide = valley / flatness - BARS.ripple * flatness * flatness - 3 * allowance
+    return np.maximum(narrow, BARS.valley * weight * wide - BARS.wide_start)
+
+
+def _rarity(count: Floats | int) -> Floats:
+    """The greatest of so many normal deviates grows as this does."""
+    return np.sqrt(np.log(count))
+
+
+def bar(size: Floats, classes: int, setting: Setting) -> Floats:
+    """The evidence that parts two classes, while there are so many."""
+    chance = BARS.chance * _rarity(setting.objects / size) - BARS.relief * _rarity(2 * classes)
+    return BARS.start + chance + BARS.scant * setting.neighbours / size
+
+
+def doubt(found: Floats, size: Floats, setting: Setting) -> Floats:
+    """With a given count, the odds against a split that has this evidence."""
+    odds = found + BARS.credit - BARS.chance / 2 * _rarity(setting.objects / size)
+    return np.exp(np.minimum(-odds, 600))

@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from fuzzyext._fallback.classes.evidence import Records, evidence, harmonic, looseness
+from fuzzyext._fallback.classes.evidence import bar, doubt, evidence, harmonic, looseness
 from fuzzyext._model.graphs import (
-    BARS,
     BORDER,
     CLASS,
     Graph,
@@ -54,16 +53,19 @@ def contract(graph: Graph, labels: Indices, count: int, call: Call) -> Graph:
     return Graph(classes, pairs.searchsorted(np.arange(count + 1) * count), borders)
 
 
-def _costs(a: Records, b: Records, borders: Records, order: Order, setting: Setting) -> Floats:
+def _costs(graph: Graph, order: Order, setting: Setting) -> Floats:
+    """Of a merge across each border."""
+    borders = graph.borders
+    a, b = graph.classes[tails_of(graph.starts)], graph.classes[borders["head"]]
     is_tied, size = borders["ties"] > 0, harmonic(a, b, "count")
     with np.errstate(all="ignore"):  # from the bridges, which have no ties
-        against = evidence(a, b, borders, setting)
+        found = evidence(a, b, borders, setting)
         if order == Order.ALIKE:
-            costs = np.where(is_tied & (against <= 0), looseness(a, b, borders), np.inf)
+            is_alike = is_tied & (found <= bar(size, len(graph.classes), setting))
+            costs = np.where(is_alike, looseness(a, b, borders), np.inf)
         else:
-            doubt = np.exp(np.minimum(BARS.even_odds - against, 600))
             bridges = np.sqrt(borders["bridges"].astype(np.float64))
-            costs = size / np.where(is_tied, 1 + doubt, bridges)
+            costs = size / np.where(is_tied, 1 + doubt(found, size, setting), bridges)
     lights = np.sum([side["mass"] < setting.min_mass for side in (a, b)], axis=0)
     costs[lights < setting.lights] = np.inf
     return rounded(costs)
@@ -72,7 +74,7 @@ def _costs(a: Records, b: Records, borders: Records, order: Order, setting: Sett
 def choose(graph: Graph, order: Order, setting: Setting, call: Call) -> tuple[Indices, Floats]:
     """Each class's partner, or -1, and the cost of their merge. The first row wins a draw."""
     classes, tails, heads = graph.classes, tails_of(graph.starts), graph.borders["head"]
-    costs = _costs(classes[tails], classes[heads], graph.borders, order, setting)
+    costs = _costs(graph, order, setting)
     ranking = np.lexsort((classes["first"][heads], costs, tails))
     best = ranking[np.diff(tails, prepend=-1) > 0]
     best = best[costs[best] < np.inf]

@@ -19,8 +19,8 @@ ctypedef struct Setting:
     double objects, neighbours, apart, min_mass, lights
 
 ctypedef struct Bars:
-    double surface, reach, crack, narrow_start, valley, ripple, wide_start, allowance, chance
-    double scant, even_odds, least_flatness
+    double surface, reach, step, crack, valley, ripple, wide_start, allowance, least_flatness
+    double start, chance, relief, scant, credit
 
 cdef enum:
     BATCH = 1024  # objects or classes in a task

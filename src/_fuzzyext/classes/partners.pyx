@@ -37,15 +37,18 @@ cdef double evidence(
         - bars.surface * flatness * log(bars.reach * size / setting.neighbours)
     )
     cdef double sharp = border.sharp / border.ties, broad = border.broad / border.ties
-    cdef double ratios = a.sharp / a.count / sharp * (b.sharp / b.count / sharp)
-    cdef double crack = log(ratios) / (12 * flatness)
-    cdef double valley = log(min(a.broad / a.count, b.broad / b.count) / broad) / (6 * flatness)
-    cdef double weight = cbrt(size), allowance = bars.allowance * setting.apart
-    cdef double ripple = bars.ripple * flatness * flatness
-    return max(
-        neck + bars.crack * weight * (crack - allowance) + bars.narrow_start,
-        bars.valley * weight * (valley - allowance - ripple) + bars.wide_start,
-    ) - bars.chance * sqrt(log(setting.objects / size)) - bars.scant * setting.neighbours / size
+    cdef double crack = log(a.sharp / a.count / sharp * (b.sharp / b.count / sharp)) / 12
+    cdef double valley = log(min(a.broad / a.count, b.broad / b.count) / broad) / 6
+    cdef double weight = cbrt(size), allowance = bars.allowance * setting.apart * flatness
+    cdef double narrow = (
+        neck + crack * (bars.step + bars.crack * weight / flatness) - weight * allowance
+    )
+    cdef double wide = valley / flatness - bars.ripple * flatness * flatness - 3 * allowance
+    return max(narrow, bars.valley * weight * wide - bars.wide_start)
+
+
+cdef inline double rarity(double count) noexcept nogil:
+    return sqrt(log(count))
 
 
 @cython.final
@@ -75,8 +78,11 @@ cdef class Choosing(Job):
             return rounded(looseness(own, other, border)) if border.ties else INFINITY
         if not border.ties:
             return rounded(size / sqrt(<double>border.bridges))
-        cdef double against = evidence(own, other, border, &self.setting, &self.bars)
-        return rounded(size / (1 + exp(min(self.bars.even_odds - against, 600))))
+        cdef double odds = (
+            evidence(own, other, border, &self.setting, &self.bars) + self.bars.credit
+            - self.bars.chance / 2 * rarity(self.setting.objects / size)
+        )
+        return rounded(size / (1 + exp(min(-odds, 600))))
 
     cdef inline void choose(self, Py_ssize_t i) noexcept nogil:
         """The evidence is dear, so it is first weighed for the cheapest border alone."""
@@ -86,8 +92,13 @@ cdef class Choosing(Job):
         self.partners[i] = best.head if best else -1
 
     cdef inline bint parts(self, Py_ssize_t i, const Border* border) noexcept nogil:
-        return 0 < evidence(
-            self.classes + i, self.classes + border.head, border, &self.setting, &self.bars
+        cdef const Class* own = self.classes + i
+        cdef const Class* other = self.classes + border.head
+        cdef double size = harmonic(own.count, other.count)
+        return evidence(own, other, border, &self.setting, &self.bars) > (
+            self.bars.start + self.bars.chance * rarity(self.setting.objects / size)
+            - self.bars.relief * rarity(2 * self.partners.shape[0])
+            + self.bars.scant * self.setting.neighbours / size
         )
 
     cdef const Border* cheapest(self, Py_ssize_t i, bint alike) noexcept nogil:
