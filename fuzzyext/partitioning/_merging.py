@@ -4,7 +4,7 @@ import numpy as np
 
 from fuzzyext import _backend
 from fuzzyext._input.errors import Argument, InputError
-from fuzzyext._model.graphs import Order, Setting
+from fuzzyext._model.graphs import Order, Setting, rounded
 from fuzzyext._model.types import Floats, Indices
 from fuzzyext._runtime.call import Call
 from fuzzyext.partitioning._bridges import Among, bridged
@@ -36,7 +36,7 @@ class Merging:
         return len(self._graph.classes)
 
     def labels(self) -> Indices:
-        """Each object's class. Classes are numbered by their first rows."""
+        """Each object's class. Classes are numbered by volume, which no order of rows changes."""
         labels = self._numbers()
         for step in reversed(self._steps):
             labels = labels[step]
@@ -72,7 +72,8 @@ class Merging:
         return rows[numbers], densities[numbers]
 
     def _numbers(self) -> Indices:
-        return self._graph.classes["first"].argsort().argsort().astype(np.int32)
+        classes = self._graph.classes
+        return np.lexsort((classes["first"], rounded(classes["volume"]))).argsort().astype(np.int32)
 
     def _merge(
         self, order: Order, goal: int, *, at_once: bool = False, fewest: int = 0, lights: int = 0
