@@ -38,7 +38,7 @@ GIVEN_K = {
 
 
 def is_held_out(name: str) -> bool:
-    """About a third of the sets, by family. The rule was chosen without a look at them."""
+    """About a third of the sets, by family. docs/benchmarks.md says what they were kept from."""
     family = name if name.startswith("chameleon") else re.split(r"[_\d]", name)[0]
     return zlib.crc32(family.encode()) % 3 == 0
 

@@ -8,6 +8,7 @@ from fuzzyext._model.graphs import (
     BARS,
     BORDER,
     CLASS,
+    Choices,
     Graph,
     Order,
     Setting,
@@ -49,5 +50,5 @@ def contract(graph: Graph, labels: Indices, count: int, call: Call) -> Graph:
     return Graph(*borders.contract(graph, labels, count, call))
 
 
-def choose(graph: Graph, order: Order, setting: Setting, call: Call) -> tuple[Indices, Floats]:
-    return partners.choose(graph, order, setting, BARS, call)
+def choose(graph: Graph, order: Order, setting: Setting, call: Call) -> Choices:
+    return Choices(*partners.choose(graph, order, setting, BARS, call))

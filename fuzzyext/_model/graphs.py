@@ -71,6 +71,15 @@ class Graph(NamedTuple):
     borders: NDArray[Any]
 
 
+class Choices(NamedTuple):
+    """For each class."""
+
+    partners: Indices  # -1 if it may merge with none
+    costs: Floats
+    sizes: Floats  # its count and its first row, which are slow to read from the records
+    firsts: Floats
+
+
 class Order(IntEnum):
     """Which classes may merge, and which first."""
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from fuzzyext import _backend
 from fuzzyext._input.errors import Argument, InputError
-from fuzzyext._model.graphs import Order, Setting, rounded
+from fuzzyext._model.graphs import Choices, Order, Setting, rounded
 from fuzzyext._model.types import Floats, Indices
 from fuzzyext._runtime.call import Call
 from fuzzyext.partitioning._bridges import Among, bridged
@@ -81,15 +81,12 @@ class Merging:
         """Goes on until no pair may merge, or `goal` is reached: exactly, unless `at_once`."""
         setting = self._setting._replace(lights=lights)
         while len(self) > goal:
-            partners, costs = self._kernels.choose(self._graph, order, setting, self._call)
-            sizes, firsts = (self._graph.classes[field].copy() for field in ("count", "first"))
+            choices = self._kernels.choose(self._graph, order, setting, self._call)
+            partners, costs, sizes, firsts = choices
             if at_once:  # a large class that followed a small one could be led across a valley
                 joiners = _places((partners >= 0) & (2 * sizes[partners] >= sizes))
             else:
-                joiners = _places(partners >= 0)
-                ranking = np.lexsort((firsts[joiners], sizes[joiners], costs[joiners]))
-                cheapest = joiners[ranking[: max(len(joiners) // _SHARE * 2, 1)]]
-                joiners = self._kernels.undisturbed(sizes, partners, cheapest)
+                joiners = self._kernels.undisturbed(sizes, partners, _cheapest(choices))
             if not len(joiners):
                 return
             labels, count = self._join(partners, joiners, costs, firsts, fewest or goal)
@@ -111,6 +108,14 @@ class Merging:
         self._steps.append(labels)
         self.rounds.append(Round(joined, partners, costs, rows))
         return labels, len(partners) - len(joined)
+
+
+def _cheapest(choices: Choices) -> Indices:
+    """The classes that offer a round's merges, in order. Most are offered from both sides."""
+    partners, costs, sizes, firsts = choices
+    count = max(np.count_nonzero(partners >= 0) // _SHARE * 2, 1)
+    offers = _places((costs <= np.partition(costs, count - 1)[count - 1]) & (partners >= 0))
+    return offers[np.lexsort((firsts[offers], sizes[offers], costs[offers]))[:count]]
 
 
 def best_rows(labels: Indices, scores: Floats, rows: Indices, count: int) -> tuple[Indices, Floats]:

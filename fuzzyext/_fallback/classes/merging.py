@@ -6,6 +6,7 @@ from fuzzyext._fallback.classes.evidence import bar, doubt, evidence, harmonic, 
 from fuzzyext._model.graphs import (
     BORDER,
     CLASS,
+    Choices,
     Graph,
     Order,
     Setting,
@@ -71,8 +72,8 @@ def _costs(graph: Graph, order: Order, setting: Setting) -> Floats:
     return rounded(costs)
 
 
-def choose(graph: Graph, order: Order, setting: Setting, call: Call) -> tuple[Indices, Floats]:
-    """Each class's partner, or -1, and the cost of their merge. The first row wins a draw."""
+def choose(graph: Graph, order: Order, setting: Setting, call: Call) -> Choices:
+    """Each class's cheapest partner. The first row wins a draw."""
     classes, tails, heads = graph.classes, tails_of(graph.starts), graph.borders["head"]
     costs = _costs(graph, order, setting)
     ranking = np.lexsort((classes["first"][heads], costs, tails))
@@ -80,7 +81,7 @@ def choose(graph: Graph, order: Order, setting: Setting, call: Call) -> tuple[In
     best = best[costs[best] < np.inf]
     partners, least = np.full(len(classes), -1, np.int32), np.full(len(classes), np.inf)
     partners[tails[best]], least[tails[best]] = heads[best], costs[best]
-    return partners, least
+    return Choices(partners, least, classes["count"].copy(), classes["first"].copy())
 
 
 def undisturbed(sizes: Floats, partners: Indices, joiners: Indices) -> Indices:

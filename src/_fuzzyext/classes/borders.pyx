@@ -82,7 +82,8 @@ cdef class Summing(Job):
         for i in range(n):
             self.members[self.ends[self.labels[i] + 1]] = <int>i
             self.ends[self.labels[i] + 1] += 1
-        self.places = <int*>arena.zeros(team.size * count, sizeof(int))
+        places = np.zeros(team.size * count, np.int32)  # whose pages the workers are first to touch
+        self.places = <int*>records_of(places)
         self.met = <int*>arena.take(team.size * count, sizeof(int))
         self.run_length = (count + TASKS - 1) // TASKS
         cdef Py_ssize_t tasks = (count + self.run_length - 1) // self.run_length

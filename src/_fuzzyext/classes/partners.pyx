@@ -60,12 +60,13 @@ cdef class Choosing(Job):
     cdef Setting setting
     cdef Bars bars
     cdef int[::1] partners
-    cdef double[::1] costs
+    cdef double[::1] costs, sizes, firsts
 
     cdef int run(self, Py_ssize_t task, int worker) except -1 nogil:
         cdef Py_ssize_t i
         for i in range(task * BATCH, min((task + 1) * BATCH, self.partners.shape[0])):
             self.choose(i)
+            self.sizes[i], self.firsts[i] = self.classes[i].count, self.classes[i].first
         return 0
 
     cdef inline double cost(self, const Class* own, const Border* border) noexcept nogil:
@@ -119,14 +120,14 @@ cdef class Choosing(Job):
 
 
 def choose(graph, Order order, setting, bars, call):
-    """Each class's partner, or -1, and the cost of their merge."""
+    """The fields of `Choices`."""
     cdef Choosing job = Choosing()
     cdef Py_ssize_t count = len(graph.classes)
-    result = np.empty(count, np.int32), np.empty(count)
+    result = np.empty(count, np.int32), np.empty(count), np.empty(count), np.empty(count)
     job.classes = <const Class*>records_of(graph.classes)
     job.borders = <const Border*>records_of(graph.borders)
     job.starts, job.order = graph.starts, order
     job.setting, job.bars = setting._asdict(), bars._asdict()
-    job.partners, job.costs = result
+    job.partners, job.costs, job.sizes, job.firsts = result
     Team(call, 15.0 * len(graph.borders)).map(job, batches(count))
     return result
