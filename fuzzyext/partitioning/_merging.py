@@ -113,7 +113,7 @@ class Merging:
 def _cheapest(choices: Choices) -> Indices:
     """The classes that offer a round's merges, in order. Most are offered from both sides."""
     partners, costs, sizes, firsts = choices
-    count = max(np.count_nonzero(partners >= 0) // _SHARE * 2, 1)
+    count = max(int(np.count_nonzero(partners >= 0)) // _SHARE * 2, 1)
     offers = _places((costs <= np.partition(costs, count - 1)[count - 1]) & (partners >= 0))
     return offers[np.lexsort((firsts[offers], sizes[offers], costs[offers]))[:count]]
 
