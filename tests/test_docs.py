@@ -22,6 +22,10 @@ def name_of(page):
     return page.relative_to(ROOT).as_posix()
 
 
+def anchor_of(heading):
+    return re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-")
+
+
 @pytest.fixture
 def scratch(tmp_path, monkeypatch):
     import matplotlib.pyplot as plt
@@ -54,15 +58,16 @@ def test_shell_examples(scratch, line):
 
 @pytest.mark.parametrize("page", PAGES, ids=name_of)
 def test_links(page):
-    for name, anchor in re.findall(r"\]\(([\w./-]+)#?([\w-]*)\)", page.read_text("utf-8")):
-        target = page.parent / name
+    for name, anchor in re.findall(r"\]\(([\w./-]*)#?([\w-]*)\)", page.read_text("utf-8")):
+        target = page.parent / name if name else page
         assert target.exists()
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.M)
-            assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
+            assert anchor in map(anchor_of, headings)
 
 
 def test_the_api_page_names_everything():
     text = (ROOT / "docs/api.md").read_text("utf-8")
-    public = [name for name in [*fx.__all__, *dir(fx.Hierarchy)] if not name.startswith("_")]
+    names = [*fx.__all__, *dir(fx.Hierarchy), *dir(fx.Partition)]
+    public = [name for name in names if not name.startswith("_")]
     assert [name for name in public if not re.search(rf"[`.]{name}\b", text)] == []

@@ -1,4 +1,4 @@
-"""A hierarchy as the arrays of a saved file. docs/guide.md describes them."""
+"""A hierarchy as the arrays of a saved file. docs/files.md describes them."""
 
 from typing import Any
 
