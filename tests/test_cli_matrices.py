@@ -119,6 +119,7 @@ def test_absent_pairs_and_directions(read):
     assert read(None, "--as", "relation", "--directed")[2][1] == [0, 1, 0.25]
     assert read(None, "--values", "distances", "--absent", "far")[2][0] == [0, 0.5, 1.5]
     assert read(None, "--values", "distances", "--absent", "4")[2][2] == [4, 0.75, 0]
+    assert read(None, "--values", "distances", "--absent", "far", "--distance", "5")[2][0][2] > 5
 
 
 @pytest.mark.parametrize(

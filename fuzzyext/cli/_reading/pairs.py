@@ -1,5 +1,6 @@
 """A list of pairs: each row has two names, and their distance or similarity."""
 
+import math
 import re
 from argparse import Namespace
 from typing import Any
@@ -129,17 +130,22 @@ def _refuse_conflicts(grid: Grid, places: Integers, values: Floats) -> None:
         raise ValueError("rows {} and {} give two values for one pair".format(*rows))
 
 
-def _matrix(
-    n: int, places: Integers, values: Floats, kind: Kind, absent: float | str | None
-) -> Any:
+def _far(distances: Floats, cut: float | None) -> float:
+    """Beyond every listed distance, and beyond the cut, which must not join an absent pair."""
+    reach = cut if cut is not None and math.isfinite(2 * cut) else 0.0
+    return 2 * max(float(distances.max()), reach) or 1.0
+
+
+def _matrix(n: int, places: Integers, values: Floats, kind: Kind, options: Namespace) -> Any:
     """`places` count along the rows of the matrix."""
+    absent = options.absent
     gaps = n * (n - 1) - np.count_nonzero(places % (n + 1))
     if gaps and absent is None and kind == "distances":
         raise ValueError(
             f"{gaps:,} of the {n * (n - 1):,} distances between {n:,} objects are not listed: pass "
             "--absent far if they are beyond all that are, or --absent and their distance"
         )
-    far = 0.0 if kind == "relation" else 2 * values.max() or 1.0
+    far = 0.0 if kind == "relation" else _far(values, options.distance)
     fill = far if absent in (None, "far") else absent
     if gaps:
         note(f"absent pairs: {fill:g}")
@@ -175,4 +181,4 @@ def read_pairs(grid: Grid, columns: list[Column], options: Namespace) -> Table:
     if not options.directed:  # a pair holds both ways, unless the other way is listed too
         places, values = np.append(places, heads * n + tails), np.append(values, values)
     places, first = np.unique(places, return_index=True)
-    return Table(_matrix(n, places, values[first], kind, options.absent), names, names, kind)
+    return Table(_matrix(n, places, values[first], kind, options), names, names, kind)
