@@ -200,3 +200,11 @@ def test_no_class_is_below_min_size(count, size, expected, noise):
 def test_refusals(options, message):
     with pytest.raises(ValueError, match=message):
         fx.partition(BLOBS, **options)
+
+
+def test_heaps_of_copies_are_classes_unless_some_lie_close(backend):
+    corners = np.array([[1, 2, 7], [5, 1, 1], [1, 9, 1.0]])
+    assert fx.partition(np.tile(corners, (30, 1))).labels.tolist() == [0, 1, 2] * 30
+    assert fx.partition(corners, sample_weight=[30, 30, 30]).n_clusters == 3
+    towns = np.vstack([corners, corners + 0.1])
+    assert fx.partition(towns, sample_weight=[1000] * 6).labels.tolist() == [0, 1, 2] * 2

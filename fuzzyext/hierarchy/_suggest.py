@@ -20,8 +20,11 @@ def _runs(counts: Integers) -> Integers:
     return np.flatnonzero(np.diff(counts, prepend=0))
 
 
-def level_by_gap(levels: Floats, counts: Integers, most: int) -> int:
-    """The first level of the run, with two or more large classes, that spans most of the α axis."""
+def level_by_gap(levels: Floats, counts: Integers, most: int, *, finest: bool = False) -> int:
+    """The first level of the run, with two or more large classes, that spans most of the α axis.
+
+    The gap up to 1 only tells that objects differ, so it competes only with `finest`.
+    """
     starts = _runs(counts)
     ends = np.append(starts[1:], len(counts)) - 1
     eligible = (counts[starts] >= 2) & (counts[starts] <= most)
@@ -29,7 +32,8 @@ def level_by_gap(levels: Floats, counts: Integers, most: int) -> int:
     if not starts.size:
         return 0
     spans = levels[ends] - levels[starts - 1]
-    spans[starts == len(counts) - 1] = -1  # the gap up to 1 only tells that objects differ
+    if not finest:
+        spans[starts == len(counts) - 1] = -1
     return int(starts[(spans >= spans.max() - _NOISE).argmax()])
 
 

@@ -24,7 +24,9 @@ def level_labels(
     if wanted is None:
         cuts = list(hierarchy.labels)
         counts = np.array([is_heavy(labels).sum() for labels in cuts])
-        labels = cuts[level_by_gap(joins.levels, counts, joins.n)]
+        # Many rows that repeat a few values: each value's copies can be a class.
+        are_heaps = bool(mass.min() >= 2 and mass.sum() > FEW)
+        labels = cuts[level_by_gap(joins.levels, counts, joins.n, finest=are_heaps)]
     else:
         # One join at a time, so that tied joins do not skip a count.
         steps = np.full(joins.n, -1, np.int32)
