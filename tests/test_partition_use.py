@@ -175,3 +175,28 @@ def test_a_damaged_file_is_refused(key):
         np.savez(file, **arrays | {key: damaged})
         with pytest.raises(ValueError, match="as a saved Partition"):
             fx.Partition.load(io.BytesIO(file.getvalue()))
+
+
+def test_one_way_distances_give_the_same_degrees_when_passed_again(rng):
+    D = cdist(X, X) * rng.uniform(1, 1.2, (len(X), len(X)))
+    p = fx.partition(D, metric="precomputed")
+    np.testing.assert_allclose(p.memberships(), p.memberships(D))
+
+
+@pytest.mark.parametrize("form", [np.array, sparse.csr_array])
+def test_a_huge_new_row_does_not_change_the_classes_of_the_others(backend, form):
+    p, new = fx.partition(form(X[::5])), X[1::50]
+    together = form(np.vstack([new, [1e300, 1e300], [1e200, 0]]))
+    np.testing.assert_array_equal(p.predict(together)[:-2], p.predict(form(new)))
+    np.testing.assert_allclose(p.memberships(together)[:-2], p.memberships(form(new)))
+
+
+@pytest.mark.parametrize("form", [np.array, sparse.csr_array])
+@pytest.mark.parametrize("unit", [2.0**-700, 2.0**700])
+def test_units_change_neither_the_summary_nor_the_map(form, unit):
+    rows = np.column_stack([X, X[:, 1]])
+    plain, scaled = fx.partition(form(rows)), fx.partition(form(rows * unit))
+    assert str(scaled.summary()) == str(plain.summary())
+    expected, found = (p.plot_map().collections[0].get_offsets() for p in (plain, scaled))
+    pyplot.close("all")
+    np.testing.assert_allclose(found / unit, expected)

@@ -21,11 +21,13 @@ _ITERATIONS = 30  # a picture needs the plane, not its last digits
 
 def _principal_plane(rows: Any) -> Floats:
     """By subspace iteration, which takes sparse rows as they are."""
+    unit = abs(rows).max() or 1  # so that products stay in range
+    rows = rows / unit
     mean = np.asarray(rows.mean(axis=0)).ravel()
     directions = np.random.default_rng(0).normal(size=(rows.shape[1], 2))
     for _ in range(_ITERATIONS):
         directions = np.linalg.qr(rows.T @ (rows @ directions - mean @ directions))[0]
-    return rows @ directions - mean @ directions
+    return (rows @ directions - mean @ directions) * unit
 
 
 def draw_map(

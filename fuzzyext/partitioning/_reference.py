@@ -11,6 +11,7 @@ from fuzzyext._input.objects import Objects
 from fuzzyext._input.recipe import Recipe
 from fuzzyext._model.types import Floats, Indices, Integers
 from fuzzyext._runtime.call import Call
+from fuzzyext.distance import UNDERFLOW
 from fuzzyext.partitioning._sources import as_lengths, stored_measure
 
 # Given some rows and their weights, sums over those of them that have certain numbers.
@@ -52,7 +53,13 @@ class Reference(NamedTuple):
             everyone = np.arange(len(among), dtype=np.int32)
             return _least(new.values.shape[0], lambda i: prepared(i, everyone), among, k, call)
         places, distances = _backend.active.neighbours.of_queries(*prepared, k, call)
-        return among[places], as_lengths(distances, prepared[0])
+        # One huge row sets the units of all, and the others' distances can vanish in them.
+        blurred = np.flatnonzero((distances[:, 0] < UNDERFLOW) & (prepared[0].exponent > 0))
+        rows, lengths = among[places], as_lengths(distances, prepared[0])
+        if 0 < len(blurred) < len(rows):
+            again = new._replace(values=new.values[blurred], row_names=None)
+            rows[blurred], lengths[blurred] = self.nearest(again, among, k, Call(call.threads))
+        return rows, lengths
 
 
 def nearest_within(

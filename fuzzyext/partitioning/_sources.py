@@ -60,9 +60,11 @@ def stored_measure(distances: Floats, n: int) -> Measure:
 def class_gaps(distances: Floats, members: Indices, labels: Indices, n: int) -> Floats:
     """From stored distances, each object's distance to the nearest of each class's `members`."""
     gaps = np.full((labels.max() + 1, n), np.inf)
-    if distances.ndim == 2:
-        for row, label in zip(members.tolist(), labels.tolist(), strict=True):
-            np.minimum(gaps[label], distances[row], out=gaps[label])
+    if distances.ndim == 2:  # by an object's own row, as for a new one; its column may differ
+        order = labels.argsort()
+        columns, starts = members[order], labels[order].searchsorted(np.arange(len(gaps)))
+        for row in range(n):
+            gaps[:, row] = np.minimum.reduceat(distances[row].take(columns), starts)
         return gaps.T
     # Condensed distances hold only the part of each row that lies right of the diagonal.
     label_of = np.full(n, len(gaps))

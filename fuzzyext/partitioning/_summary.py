@@ -71,8 +71,11 @@ class _Columns:
             columns = list(self._expanded(recipe.categories))
             self.names, self._sources, codes = ([each[at] for each in columns] for at in range(3))
             self._codes = np.array(codes)
-        self._origin = self._unit = None
-        if not is_sparse(table):  # so that offsets cost no digits, and squares stay in range
+        self._origin = None
+        self._unit: Any = None
+        if is_sparse(table):
+            self._unit = np.abs(table.data.astype(np.float64)).max(initial=0) or 1
+        else:  # so that offsets cost no digits, and squares stay in range
             with np.errstate(invalid="ignore"):
                 self._origin = np.nan_to_num(self._strip(table[model.representatives[:1]])[0])
             sample = table[model.voters[:: 1 + len(model.voters) // 256]]
@@ -102,6 +105,7 @@ class _Columns:
         totals = np.zeros((3, len(self.names)))
         if is_sparse(table):
             part, weights = table[rows].astype(np.float64), all_weights[rows]
+            part.data /= self._unit
             totals[0], totals[1], totals[2] = weights.sum(), weights @ part, weights @ part.power(2)
             return totals
         step = 1 + _CELLS // max(len(self.names), 1)
