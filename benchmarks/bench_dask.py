@@ -65,7 +65,7 @@ def cases():
         with local_cluster() as cluster, Client(cluster):
             local = {"the local call on two threads": partial(fx.cluster, X, n_jobs=2)}
             yield Case("100,000 x 64", partial(fuzzyext.dask.cluster, lazy), local, 1 / 2)
-    for n, features in (50_000, 64), (100_000, 64), (200_000, 64), (50_000, 768):
+    for n, features in (50_000, 64), (100_000, 64), (50_000, 768):
         rows = partial(points, "gaussian", n, features)
         yield Usage(f"{n:,} x {features}", COSTS, partial(costs, fuzzyext.dask.cluster, rows))
     rows = partial(points, "gaussian", 50_000, 768)

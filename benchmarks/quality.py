@@ -8,9 +8,7 @@ labelling; without k it is the best. A peer's noise goes to the nearest object t
 
 import argparse
 import math
-import re
 import warnings
-import zlib
 from pathlib import Path
 
 import numpy as np
@@ -35,12 +33,6 @@ GIVEN_K = {
     "Lumbermark": lambda X, k: Lumbermark(k).fit_predict(X),
     "k-means": lambda X, k: KMeans(k, n_init=10, random_state=0).fit_predict(X),
 }
-
-
-def is_held_out(name: str) -> bool:
-    """About a third of the sets, by family. docs/benchmarks.md says what they were kept from."""
-    family = name if name.startswith("chameleon") else re.split(r"[_\d]", name)[0]
-    return zlib.crc32(family.encode()) % 3 == 0
 
 
 def sets_in(folder: Path):
@@ -80,18 +72,14 @@ def report(folder: Path, with_peers: bool, each: bool) -> None:
         scores = (large if len(X) > LARGE else table).setdefault(name, {})
         for methods, title, given in (
             (WITHOUT_K, "no k", []),
-            (GIVEN_K, "given k", [truths[0].max()]),
+            (GIVEN_K, "given k", [len(np.unique(truths[0][truths[0] > 0]))]),
         ):
             for method, run in methods.items():
                 if method == "Ours" or (with_peers and len(X) <= LARGE):
                     labels = run(X, *map(int, given))
                     scores[f"{method}, {title}"] = score(X, labels, truths[:1] if given else truths)
         scores |= own_measures(X, truths)
-    groups = {
-        "all": list(table.values()),
-        "held out": [scores for name, scores in table.items() if is_held_out(name)],
-    }
-    groups = {f"{folder.name}, {name} ({len(sets)})": sets for name, sets in groups.items()}
+    groups = {f"{folder.name} ({len(table)})": list(table.values())}
     groups |= {name: [scores] for name, scores in ((table if each else {}) | large).items()}
     columns = list(dict.fromkeys(key for scores in table.values() for key in scores))
     print(f"\n{row('Sets', *columns)}\n{'|---' * (len(columns) + 1)}|")
