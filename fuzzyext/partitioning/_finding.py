@@ -66,7 +66,7 @@ def find(
         merging.finish()
         links = Growth(merging.rounds, order, hosts, count).links
         lengths, neighbours = network.lengths, network.neighbours
-        scores = network.vertices.broad * shares
+        scores = network.vertices.broad * network.vertices.sharp * shares
     return _with_degrees(order, labels, shares, lengths, scores, mass, min_mass, neighbours, links)
 
 
