@@ -156,6 +156,7 @@ class FuzzyEquivalenceClustering(ClusterMixin, BaseEstimator):
 
     @property
     def hierarchy_(self) -> Hierarchy:
+        check_is_fitted(self)
         return self._fitted.hierarchy
 
     @property
@@ -164,6 +165,7 @@ class FuzzyEquivalenceClustering(ClusterMixin, BaseEstimator):
 
     @property
     def partition_(self) -> Partition:
+        check_is_fitted(self)
         if not isinstance(self._fitted, Partition):
             raise AttributeError("a cut has no degrees: leave out alpha, method and min_size")
         return self._fitted

@@ -64,6 +64,15 @@ def test_degrees_fall_with_distance(backend):
     assert np.abs(X[p.representatives] - CENTRES).max() < 1
 
 
+@pytest.mark.parametrize(("n", "features"), [(50, 4), (200, 10), (2000, 10)])
+def test_representatives_are_central(n, features):
+    data, _ = make_blobs([n] * 4, features, random_state=3)
+    p = fx.partition(data, 4)
+    for label, row in enumerate(p.representatives):
+        offsets = np.linalg.norm(data - data[p.labels == label].mean(axis=0), axis=1)
+        assert offsets[row] < np.quantile(offsets[p.labels == label], 0.3)
+
+
 def test_stored_distances_give_the_same_degrees():
     expected = fx.partition(X).memberships()
     for distances in pdist(X), cdist(X, X):
