@@ -36,7 +36,7 @@ cdef class Summing(Job):
 
     cdef int run(self, Py_ssize_t task, int worker) except -1 nogil:
         cdef int* places = self.places + worker * self.count
-        cdef int* met = self.met + worker * self.count
+        cdef int* met = self.met + worker * (self.count + 1)
         cdef int label, j, found
         for label in range(task * self.run_length, min((task + 1) * self.run_length, self.count)):
             found = self.place_borders(label, places, met)
@@ -62,10 +62,11 @@ cdef class Summing(Job):
             member = self.members[m]
             for link in range(self.old_starts[member], self.old_starts[member + 1]):
                 other = labels[heads[link * step]]
-                if not places[other]:
-                    met[found] = other
-                    found += 1
-                    places[other] = found
+                met[found] = other  # kept only if it is new: a branch would be a guess
+                found += not places[other]
+                places[other] = 1
+        for m in range(found):
+            places[met[m]] = m + 1
         return found
 
     cdef tuple graph(self, labels, Py_ssize_t count, starts, class_type, border_type, call):
@@ -84,7 +85,7 @@ cdef class Summing(Job):
             self.ends[self.labels[i] + 1] += 1
         places = np.zeros(team.size * count, np.int32)  # whose pages the workers are first to touch
         self.places = <int*>records_of(places)
-        self.met = <int*>arena.take(team.size * count, sizeof(int))
+        self.met = <int*>arena.take(team.size * (count + 1), sizeof(int))
         self.run_length = (count + TASKS - 1) // TASKS
         cdef Py_ssize_t tasks = (count + self.run_length - 1) // self.run_length
         starts = self.starts = np.zeros(count + 1, np.int64)
