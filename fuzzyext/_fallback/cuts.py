@@ -7,7 +7,9 @@ from fuzzyext._model.types import Floats, Indices, Integers
 
 def similarities(values: Floats, divisor: float, places: int | None) -> Floats:
     """The rounded level of each of some negated distances, and then 1."""
-    levels = np.append(1 + values / divisor, 1)
+    # No quotient exceeds 1, but NumPy 1.26 also divides a vector's spare lanes, which hold 1.
+    with np.errstate(over="ignore"):
+        levels = np.append(1 + values / divisor, 1)
     return levels if places is None else levels.round(places)
 
 
