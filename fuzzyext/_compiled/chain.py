@@ -9,13 +9,16 @@ import numpy as np
 
 from _fuzzyext.graph.links import LINK, Links, from_array
 from fuzzyext._model.points import Finish, Fold, Points
-from fuzzyext._model.types import Method
+from fuzzyext._model.types import Indices, Method
 
 _SIZES = range(256, 5_000_000)  # a longer sort could not be interrupted in time
 
 
-def chain_links(points: Points, method: Method) -> tuple[Links, float] | None:
-    """The links between neighbours and the largest distance, if sure to give the same bits."""
+def chain_links(points: Points, method: Method) -> tuple[Links, Indices, float] | None:
+    """The links between neighbouring places, the row at each, and the largest distance.
+
+    None unless they are sure to give the same bits.
+    """
     n, features = points.rows.shape
     if features > 1 or n not in _SIZES or points.finish == Finish.HALF or points.is_sparse:
         return None
@@ -41,5 +44,5 @@ def chain_links(points: Points, method: Method) -> tuple[Links, float] | None:
     divisors = 1 if method == "global" else divide_by(maxima[:-1], maxima[1:])
     links = np.empty(n - 1, LINK)
     links["weight"] = links["early"] = gaps / divisors
-    links["tail"], links["head"] = order[:-1], order[1:]
-    return from_array(links), maxima.item(0)
+    links["tail"], links["head"] = np.arange(n - 1), np.arange(1, n)
+    return from_array(links), order.astype(np.int32), maxima.item(0)

@@ -26,8 +26,8 @@ def of_points(points: Points, method: Method, call: Call) -> Separations:
     if found := few_points(points, method, call):
         return found
     if chain := chain_links(points, method):
-        links, largest = chain
-        return finished(links, len(points.rows), method, largest, call.stage(1))
+        links, order, largest = chain
+        return finished(links, len(points.rows), method, largest, call.stage(1), (order, None))
     return merges_of(pairs_of(points, call), method, call)
 
 

@@ -52,14 +52,17 @@ def typicality(lengths: Floats, fences: Floats | float) -> Floats:
 def vote(classes: Integers, distances: Floats, call: Call) -> tuple[Integers, Floats, Floats]:
     """For new objects, from their neighbours' classes: the winner, its share, and the length."""
     inside, lengths, _ = _backend.active.classes.survey(distances, call)
-    k = distances.shape[1]
-    counts = np.arange(k) < inside[:, None]
-    closeness = np.where(inside[:, None] == k, 1, distances[:, -1:] - distances) * counts
+    winners, shares, k = classes[:, 0].copy(), np.ones(len(classes)), distances.shape[1]
+    split = np.flatnonzero((classes != winners[:, None]).any(axis=1))  # the rest need no count
+    classes, distances, inside = classes[split], distances[split], inside[split, None]
+    closeness = np.where(inside == k, 1, distances[:, -1:] - distances) * (np.arange(k) < inside)
     tallies = np.zeros(distances.shape)  # for each neighbour, the closeness of its whole class
     for j in range(k):
         tallies += closeness[:, j, None] * (classes == classes[:, j, None])
-    winners = np.arange(len(classes)), tallies.argmax(axis=1)
-    return classes[winners], np.minimum(tallies[winners] / closeness.sum(axis=1), 1), lengths
+    best = np.arange(len(split)), tallies.argmax(axis=1)
+    winners[split] = classes[best]
+    shares[split] = np.minimum(tallies[best] / closeness.sum(axis=1), 1)
+    return winners, shares, lengths
 
 
 def fill_degrees(gaps: Floats, labels: Integers, strength: Floats, lengths: Floats) -> None:
