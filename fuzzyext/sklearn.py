@@ -137,9 +137,10 @@ class FuzzyEquivalenceClustering(ClusterMixin, BaseEstimator):
             voters = everyone[weights > 0]
             if min_size != 1:
                 raise ValueError("a cut's min_size counts rows, so it takes no sample_weight")
-        if weights is not None and method in METHODS:  # copies of a row change no level
+        if method in METHODS:  # copies of a row change no level
             decimals = check_decimals(self.decimals)
-            hierarchy = paper_hierarchy(subset(objects, voters), method, decimals, call)
+            with Call(self.n_jobs, self.progress) as shown:
+                hierarchy = paper_hierarchy(subset(objects, voters), method, decimals, shown)
         else:
             hierarchy = cluster(
                 X, method=method, decimals=self.decimals, sample_weight=weights, **shared
